@@ -1,0 +1,28 @@
+# The two modules as standalone shared libraries.
+
+function(imgstats_add_module name)
+    set(folder ${PROJECT_SOURCE_DIR}/modules/${name})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/src/*.cpp ${folder}/src/cuda/*.cu)
+    add_library(opencv_${name} SHARED ${sources})
+    target_include_directories(opencv_${name} PUBLIC ${folder}/include)
+    target_link_libraries(opencv_${name} PUBLIC opencv_core)
+    target_compile_definitions(opencv_${name} PRIVATE CVAPI_EXPORTS)
+    set_target_properties(opencv_${name} PROPERTIES
+        CXX_VISIBILITY_PRESET hidden
+        CUDA_VISIBILITY_PRESET hidden
+        VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+imgstats_add_module(imgstats)
+
+if(IMGSTATS_WITH_CUDA)
+    imgstats_add_module(cudaimgstats)
+    target_link_libraries(opencv_cudaimgstats PUBLIC opencv_imgstats PRIVATE CUDA::cudart_static)
+    # The code shared with the CPU module calls constexpr functions of the standard library.
+    target_compile_options(opencv_cudaimgstats PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+endif()
+
+# For this project's programs, which use the GPU module if it was built.
+add_library(imgstats_available INTERFACE)
+target_link_libraries(imgstats_available INTERFACE opencv_imgstats $<TARGET_NAME_IF_EXISTS:opencv_cudaimgstats>)
+target_compile_definitions(imgstats_available INTERFACE $<$<BOOL:${IMGSTATS_WITH_CUDA}>:IMGSTATS_WITH_CUDA>)

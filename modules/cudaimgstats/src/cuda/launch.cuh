@@ -1,0 +1,108 @@
+#pragma once
+
+// Checked kernel launches, and chains of kernels that hide each other's launch latency.
+
+#include <algorithm>
+#include <climits>
+#include <cstdint>
+
+#include "../workspace.hpp"
+
+namespace cv::imgstats::gpu {
+
+constexpr int kWarpSize = 32;
+constexpr unsigned kAllLanes = 0xFFFFFFFFU;
+
+struct Extent {
+    int64_t blocks;
+    int threads;
+    size_t sharedBytes = 0;
+};
+
+//! Enough blocks to give each item a thread.
+inline Extent covering(int64_t items, int threads)
+{
+    return {ceilDiv(items, threads), threads};
+}
+
+//! As covering(), but no more blocks than the device runs at once, for a kernel that strides over its items.
+template <auto kKernel, int kThreads>
+Extent oneWave(const Workspace& workspace, int64_t items)
+{
+    // Asked once, as it costs a small call a tenth of its time. On a second, different card it is merely a good guess.
+    static const int blocksPerMultiprocessor = [] {
+        int blocks = 0;
+        CV_CUDEV_SAFE_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kKernel, kThreads, 0));
+        return blocks;
+    }();
+    const int64_t resident = int64_t{blocksPerMultiprocessor} * workspace.device().multiprocessors;
+    return {std::clamp<int64_t>(ceilDiv(items, kThreads), 1, resident), kThreads};
+}
+
+template <class... Parameters, class... Arguments>
+void enqueue(const Workspace& workspace, bool overlap, void (*kernel)(Parameters...), Extent extent,
+             const Arguments&... arguments)
+{
+    CV_Assert(extent.blocks <= INT_MAX);
+    cudaLaunchAttribute attribute{};
+    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attribute.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(extent.blocks)),
+                                    dim3(extent.threads),
+                                    extent.sharedBytes,
+                                    workspace.stream(),
+                                    &attribute,
+                                    overlap ? 1U : 0U};
+    CV_CUDEV_SAFE_CALL(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+//! Starts after everything before it in the stream.
+template <class Kernel, class... Arguments>
+void launch(const Workspace& workspace, Kernel kernel, Extent extent, const Arguments&... arguments)
+{
+    enqueue(workspace, false, kernel, extent, arguments...);
+}
+
+/** May start as soon as the previous kernel of this call has called releaseSuccessor(). Every thread must call
+awaitPredecessor() before it touches anything but the call's inputs, and at least one before the kernel ends. */
+template <class Kernel, class... Arguments>
+void launchChained(const Workspace& workspace, Kernel kernel, Extent extent, const Arguments&... arguments)
+{
+    enqueue(workspace, workspace.device().overlapsLaunches, kernel, extent, arguments...);
+}
+
+__device__ inline void releaseSuccessor()
+{
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+__device__ inline void awaitPredecessor()
+{
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+__device__ inline int64_t threadInGrid()
+{
+    return int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+__device__ inline int64_t threadsInGrid()
+{
+    return int64_t{gridDim.x} * blockDim.x;
+}
+
+__device__ inline int laneInWarp()
+{
+    return static_cast<int>(threadIdx.x % kWarpSize);
+}
+
+__device__ inline int warpInBlock()
+{
+    return static_cast<int>(threadIdx.x / kWarpSize);
+}
+
+} // namespace cv::imgstats::gpu

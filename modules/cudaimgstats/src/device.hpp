@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cuda_runtime.h>
+#include <opencv2/cudev/common.hpp>
+
+#include "opencv2/imgstats/detail/view.hpp"
+
+namespace cv::imgstats::gpu {
+
+using namespace detail; // NOLINT(google-build-using-namespace): this module is built on the shared layer
+
+//! What the launchers need to know of a device, found once.
+struct Device {
+    int multiprocessors;
+    size_t l2Bytes;
+    bool overlapsLaunches; //!< Whether launchChained may start a kernel before its predecessor ends.
+    cudaMemPool_t scratchPool;
+
+    static const Device& current();
+};
+
+//! The compute capability, times ten, that the code which the current device runs was compiled for.
+int compiledArchitecture();
+
+} // namespace cv::imgstats::gpu

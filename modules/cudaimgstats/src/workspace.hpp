@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "device.hpp"
+
+namespace cv::imgstats::gpu {
+
+//! The stream of one call, and the scratch memory that is freed behind its work.
+class Workspace {
+public:
+    explicit Workspace(cudaStream_t stream) : stream_(stream), device_(Device::current()) {}
+
+    Workspace(const Workspace&) = delete;
+    Workspace& operator=(const Workspace&) = delete;
+
+    ~Workspace()
+    {
+        // Freeing fails only once the context is broken, which the next call reports.
+        for (void* block : blocks_)
+            cudaFreeAsync(block, stream_);
+    }
+
+    cudaStream_t stream() const { return stream_; }
+    const Device& device() const { return device_; }
+
+    //! Uninitialised, and aligned to 256 bytes.
+    template <class T>
+    T* allocate(size_t count)
+    {
+        blocks_.reserve(blocks_.size() + 1);
+        void* block = nullptr;
+        const size_t bytes = std::max<size_t>(count, 1) * sizeof(T);
+        CV_CUDEV_SAFE_CALL(cudaMallocFromPoolAsync(&block, bytes, device_.scratchPool, stream_));
+        blocks_.push_back(block);
+        return static_cast<T*>(block);
+    }
+
+    void wait() const { CV_CUDEV_SAFE_CALL(cudaStreamSynchronize(stream_)); }
+
+private:
+    cudaStream_t stream_;
+    const Device& device_;
+    std::vector<void*> blocks_;
+};
+
+} // namespace cv::imgstats::gpu

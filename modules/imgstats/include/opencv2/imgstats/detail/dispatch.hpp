@@ -1,0 +1,70 @@
+#pragma once
+
+// Turns a depth, a channel count or another run-time choice into a template argument.
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+#include <opencv2/core/base.hpp>
+
+#include "opencv2/imgstats/detail/sample.hpp"
+
+namespace cv::imgstats::detail {
+
+template <class T>
+struct Tag {
+    using Type = T;
+};
+
+template <class T>
+inline constexpr int kDepthOf = -1;
+template <>
+inline constexpr int kDepthOf<uint8_t> = CV_8U;
+template <>
+inline constexpr int kDepthOf<int8_t> = CV_8S;
+template <>
+inline constexpr int kDepthOf<uint16_t> = CV_16U;
+template <>
+inline constexpr int kDepthOf<int16_t> = CV_16S;
+template <>
+inline constexpr int kDepthOf<int32_t> = CV_32S;
+template <>
+inline constexpr int kDepthOf<Half> = CV_16F;
+template <>
+inline constexpr int kDepthOf<float> = CV_32F;
+template <>
+inline constexpr int kDepthOf<double> = CV_64F;
+
+//! The sample types that an argument may have. One list drives both its check and its dispatch.
+template <class... Ts>
+struct Depths {
+    static constexpr std::array<int, sizeof...(Ts)> kCodes{kDepthOf<Ts>...};
+
+    //! Calls `visit(Tag<T>{})` with the type that has this depth.
+    template <class Visit>
+    static void dispatch(int depth, const Visit& visit)
+    {
+        const bool found = ((depth == kDepthOf<Ts> && (visit(Tag<Ts>{}), true)) || ...);
+        CV_Assert(found);
+    }
+};
+
+using AllDepths = Depths<uint8_t, int8_t, uint16_t, int16_t, int32_t, Half, float, double>;
+
+//! The values that a small integer argument may have, in ascending order.
+template <int... Values>
+struct Choices {
+    static constexpr std::array<int, sizeof...(Values)> kValues{Values...};
+    static constexpr int kLargest = kValues.back();
+
+    //! Calls `visit(std::integral_constant<int, V>{})` with the first choice that is at least `value`.
+    template <class Visit>
+    static void dispatch(int value, const Visit& visit)
+    {
+        const bool found = ((value <= Values && (visit(std::integral_constant<int, Values>{}), true)) || ...);
+        CV_Assert(found);
+    }
+};
+
+} // namespace cv::imgstats::detail

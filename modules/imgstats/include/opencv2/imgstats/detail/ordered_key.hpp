@@ -1,0 +1,69 @@
+#pragma once
+
+// Unsigned integers that compare as the samples they stand for, for radix methods and integer atomics.
+
+#include <cstdint>
+#include <type_traits>
+
+#include "opencv2/imgstats/detail/sample.hpp"
+
+namespace cv::imgstats::detail {
+
+template <size_t kBytes>
+using UnsignedOfSize = std::conditional_t<
+    kBytes == 1, uint8_t,
+    std::conditional_t<kBytes == 2, uint16_t, std::conditional_t<kBytes == 4, uint32_t, uint64_t>>>;
+
+//! Holds the key of a T in its low kKeyBits<T> bits.
+template <class T>
+using Key = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+
+template <class T>
+constexpr int kKeyBits = 8 * sizeof(T);
+
+template <class T>
+constexpr Key<T> kTopKey = std::numeric_limits<UnsignedOfSize<sizeof(T)>>::max();
+
+template <class T>
+constexpr Key<T> kSignBit = kTopKey<T> / 2 + 1;
+
+//! One to one, so -0 sorts below +0, and a NaN beyond the infinity of its sign.
+template <class T>
+IMGSTATS_HOST_DEVICE Key<T> toKey(T sample)
+{
+    const Key<T> bits = bitCast<UnsignedOfSize<sizeof(T)>>(sample);
+    if constexpr (kHasNaN<T>)
+        return bits ^ ((bits & kSignBit<T>) != 0 ? kTopKey<T> : kSignBit<T>);
+    else
+        return std::is_signed_v<T> ? bits ^ kSignBit<T> : bits;
+}
+
+template <class T>
+IMGSTATS_HOST_DEVICE T fromKey(Key<T> key)
+{
+    if constexpr (kHasNaN<T>)
+        key ^= (key & kSignBit<T>) != 0 ? kSignBit<T> : kTopKey<T>;
+    else if constexpr (std::is_signed_v<T>)
+        key ^= kSignBit<T>;
+    return bitCast<T>(static_cast<UnsignedOfSize<sizeof(T)>>(key));
+}
+
+//! The order of the sorts: the zeros share one key, and every NaN has the last, in either direction.
+template <class T>
+IMGSTATS_HOST_DEVICE Key<T> toSortKey(T sample, bool descending)
+{
+    if (isMissing(sample))
+        return kTopKey<T>;
+    const Key<T> key = toKey(widen(sample) == 0 ? T{} : sample);
+    return descending ? key ^ kTopKey<T> : key;
+}
+
+//! The sample behind a sort key, unless it is a zero or a NaN, whose bits the key has lost.
+template <class T>
+IMGSTATS_HOST_DEVICE bool recoverFromSortKey(Key<T> key, bool descending, T& sample)
+{
+    sample = fromKey<T>(descending ? key ^ kTopKey<T> : key);
+    return !kHasNaN<T> || (!isMissing(sample) && widen(sample) != 0);
+}
+
+} // namespace cv::imgstats::detail

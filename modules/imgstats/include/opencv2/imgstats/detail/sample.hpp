@@ -1,0 +1,111 @@
+#pragma once
+
+// What a sample of each depth means: how it is compared, stored, and marked as missing.
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include <opencv2/core/cvdef.h>
+
+#include "opencv2/imgstats/detail/host_device.hpp"
+
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
+namespace cv::imgstats::detail {
+
+//! A CV_16F sample. OpenCV's own type changed its name in 4.10 and cannot be used in a kernel.
+struct Half {
+    uint16_t bits;
+};
+
+template <class To, class From>
+IMGSTATS_HOST_DEVICE To bitCast(From from)
+{
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(static_cast<void*>(&to), &from, sizeof to);
+    return to;
+}
+
+#if CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR >= 410
+using HostHalf = cv::hfloat;
+#else
+using HostHalf = cv::float16_t;
+#endif
+
+template <class T>
+constexpr bool kHasNaN = !std::is_integral_v<T>;
+
+//! The built-in type that holds every T and in which T is compared.
+template <class T>
+using Wide = std::conditional_t<std::is_integral_v<T>, int, std::conditional_t<sizeof(T) == 8, double, float>>;
+
+template <class T>
+IMGSTATS_HOST_DEVICE Wide<T> widen(T sample)
+{
+    if constexpr (!std::is_same_v<T, Half>) {
+        return sample; // NOLINT(bugprone-signed-char-misuse): CV_8S is a number
+    } else {
+#ifdef __CUDA_ARCH__
+        return __half2float(__ushort_as_half(sample.bits));
+#else
+        return bitCast<HostHalf>(sample);
+#endif
+    }
+}
+
+template <class T>
+IMGSTATS_HOST_DEVICE bool isMissing(T sample)
+{
+    if constexpr (kHasNaN<T>)
+        return std::isnan(widen(sample));
+    else
+        return false;
+}
+
+//! What an output holds where there is no result.
+template <class T>
+IMGSTATS_HOST_DEVICE T missing()
+{
+    if constexpr (std::is_same_v<T, Half>)
+        return Half{0x7E00};
+    else if constexpr (kHasNaN<T>)
+        return std::numeric_limits<T>::quiet_NaN();
+    else
+        return 0;
+}
+
+template <class V>
+constexpr V kHighest = kHasNaN<V> ? std::numeric_limits<V>::infinity() : std::numeric_limits<V>::max();
+
+template <class V>
+constexpr V kLowest = kHasNaN<V> ? -std::numeric_limits<V>::infinity() : std::numeric_limits<V>::lowest();
+
+//! The smaller value, or `kept` if `candidate` is NaN. Each side gets the form that is one instruction there.
+template <class V>
+IMGSTATS_HOST_DEVICE V lesser(V kept, V candidate)
+{
+#ifdef __CUDA_ARCH__
+    return ::min(kept, candidate);
+#else
+    return candidate < kept ? candidate : kept;
+#endif
+}
+
+//! The larger value, or `kept` if `candidate` is NaN.
+template <class V>
+IMGSTATS_HOST_DEVICE V greater(V kept, V candidate)
+{
+#ifdef __CUDA_ARCH__
+    return ::max(kept, candidate);
+#else
+    return candidate > kept ? candidate : kept;
+#endif
+}
+
+} // namespace cv::imgstats::detail

@@ -1,0 +1,126 @@
+#include "gpu_bench.hpp"
+
+#include <opencv2/cudev/common.hpp>
+#include <opencv2/cudev/ptr2d/glob.hpp>
+
+namespace perf {
+namespace {
+
+constexpr int kThreads = 256;
+
+cudaStream_t rawStream()
+{
+    return cv::cuda::StreamAccessor::getStream(stream());
+}
+
+__global__ void readKernel(uint4* zeros)
+{
+    uint4& mine = zeros[size_t{blockIdx.x} * kThreads + threadIdx.x];
+    if (mine.x != 0)
+        mine.y = 0;
+}
+
+// By reading, since a write would leave lines that the timed call has to write back. It also takes long enough for the
+// host to queue the call behind it.
+void flushL2()
+{
+    constexpr int kMegabytes = 512;
+    static const auto* const zeros = new GpuMat(kMegabytes, 1 << 20, CV_8U, cv::Scalar(0));
+    readKernel<<<(kMegabytes << 20) / sizeof(uint4) / kThreads, kThreads, 0, rawStream()>>>(reinterpret_cast<uint4*>(zeros->data));
+    CV_CUDEV_SAFE_CALL(cudaGetLastError());
+}
+
+//! From 0 up to 1, by the finaliser of SplitMix64.
+__device__ float unitHash(uint64_t value)
+{
+    value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9;
+    value = (value ^ value >> 27) * 0x94D049BB133111EB;
+    return static_cast<float>(value >> 40) * 0x1p-24F;
+}
+
+template <class T>
+__global__ void randomKernel(cv::cudev::GlobPtr<T> dst, int64_t cols, int64_t count, Distribution distribution, uint64_t seed)
+{
+    const int64_t i = int64_t{blockIdx.x} * kThreads + threadIdx.x;
+    if (i >= count)
+        return;
+    const uint64_t state = (seed + i) * 0x9E3779B97F4A7C15;
+    const float value = distribution.low + (distribution.high - distribution.low) * unitHash(state);
+    const float sample = std::is_integral_v<T> ? floorf(value) : (unitHash(~state) < distribution.nanFraction ? NAN : value);
+    dst.row(static_cast<int>(i / cols))[i % cols] = static_cast<T>(sample);
+}
+
+template <class T>
+void fillRandomly(GpuMat& array, Distribution distribution)
+{
+    static uint64_t seed = 0;
+    const int64_t cols = int64_t{array.cols} * array.channels();
+    const int64_t count = cols * array.rows;
+    randomKernel<<<(count + kThreads - 1) / kThreads, kThreads, 0, rawStream()>>>(
+        cv::cudev::globPtr(array.ptr<T>(), array.step), cols, count, distribution, seed += uint64_t{1} << 40);
+    CV_CUDEV_SAFE_CALL(cudaGetLastError());
+}
+
+} // namespace
+
+cv::cuda::Stream& stream()
+{
+    static auto* const instance = new cv::cuda::Stream;
+    return *instance;
+}
+
+double deviceClock(const Call& call)
+{
+    cv::cuda::Event start;
+    cv::cuda::Event end;
+    flushL2();
+    start.record(stream());
+    call();
+    end.record(stream());
+    end.waitForCompletion();
+    return 1e-3 * cv::cuda::Event::elapsedTime(start, end);
+}
+
+double coldWallClock(const Call& call)
+{
+    flushL2();
+    stream().waitForCompletion();
+    return wallClock(call);
+}
+
+GpuMat randomArray(cv::Size size, int type, Distribution distribution)
+{
+    GpuMat array(size, type);
+    if (array.depth() == CV_8U)
+        fillRandomly<uint8_t>(array, distribution);
+    else if (array.depth() == CV_32S)
+        fillRandomly<int>(array, distribution);
+    else if (array.depth() == CV_32F)
+        fillRandomly<float>(array, distribution);
+    else
+        CV_Error(cv::Error::BadDepth, "no generator for this depth");
+    return array;
+}
+
+GpuMat superpixelLabels(cv::Size size, int& count)
+{
+    constexpr int kSide = 64;
+    const cv::Size cells(cv::divUp(size.width, kSide), cv::divUp(size.height, kSide));
+    const auto cellOf = [](int along, int across, int last) {
+        return std::clamp(static_cast<int>((along + 12 * std::sin(across / 9.0)) / kSide), 0, last);
+    };
+    cv::Mat_<int> labels(size);
+    labels.forEach([&](int& label, const int* at) {
+        label = cellOf(at[0], at[1], cells.height - 1) * cells.width + cellOf(at[1], at[0], cells.width - 1);
+    });
+    count = cells.area();
+    return GpuMat(labels);
+}
+
+cv::Mat download(const GpuMat& array)
+{
+    stream().waitForCompletion();
+    return cv::Mat(array);
+}
+
+} // namespace perf

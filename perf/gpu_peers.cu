@@ -1,0 +1,146 @@
+#include "gpu_peers.hpp"
+
+#include <numeric>
+
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <opencv2/cudev/common.hpp>
+#include <thrust/iterator/transform_output_iterator.h>
+
+namespace perf {
+namespace {
+
+constexpr int kThreads = 256;
+
+cudaStream_t rawStream()
+{
+    return cv::cuda::StreamAccessor::getStream(stream());
+}
+
+template <class T>
+T* flat(const GpuMat& array)
+{
+    CV_Assert(array.isContinuous());
+    return reinterpret_cast<T*>(array.data);
+}
+
+//! Binds a CUB call, `algorithm(storage, bytes)`, to temporary storage of the size it asks for.
+template <class Algorithm>
+Call withStorage(Algorithm algorithm)
+{
+    size_t bytes = 0;
+    CV_CUDEV_SAFE_CALL(algorithm(nullptr, bytes));
+    const GpuMat storage(1, static_cast<int>(bytes), CV_8U);
+    return [=]() mutable { CV_CUDEV_SAFE_CALL(algorithm(storage.data, bytes)); };
+}
+
+struct MergeEnds {
+    __device__ float2 operator()(float2 a, float2 b) const { return {fminf(a.x, b.x), fmaxf(a.y, b.y)}; }
+};
+
+struct EndsOf {
+    __device__ float2 operator()(float value) const { return {value, value}; }
+    __device__ float2 operator()(float3 bgr) const { return (*this)(0.0722F * bgr.x + 0.7152F * bgr.y + 0.2126F * bgr.z); }
+};
+
+struct Logarithms {
+    __device__ float2 operator()(float2 y) const { return {log10f(fmaxf(y.x, 0) + 1e-4F), log10f(fmaxf(y.y, 0) + 1e-4F)}; }
+};
+
+template <class Pixel, class Output>
+Call reduceToEnds(const GpuMat& src, Output ends)
+{
+    return withStorage([=](void* storage, size_t& bytes) {
+        return cub::DeviceReduce::TransformReduce(storage, bytes, flat<Pixel>(src), ends, src.size().area(), MergeEnds{},
+                                                  EndsOf{}, float2{INFINITY, -INFINITY}, rawStream());
+    });
+}
+
+//! A row of blocks for each plane. For a mean, the first plane of each row of coordinates also counts the points.
+__global__ void scatterKernel(const float* values, const int2* coords, int points, unsigned coordRows, int2 grid, float* dst, int* counts)
+{
+    const size_t i = blockIdx.x * kThreads + threadIdx.x;
+    const size_t plane = blockIdx.y;
+    if (i >= points)
+        return;
+    const int2 point = coords[plane % coordRows * points + i];
+    const size_t cell = (plane * grid.y + point.y) * grid.x + point.x;
+    const float value = values[plane * points + i];
+    if (counts == nullptr) {
+        atomicMax(reinterpret_cast<int*>(dst) + cell, __float_as_int(value));
+        return;
+    }
+    atomicAdd(dst + cell, value);
+    if (plane < coordRows)
+        atomicAdd(counts + cell, 1);
+}
+
+__global__ void divideKernel(float* sums, const int* counts, int cells, unsigned coordRows)
+{
+    const size_t i = blockIdx.x * kThreads + threadIdx.x;
+    if (i < cells)
+        sums[size_t{blockIdx.y} * cells + i] /= static_cast<float>(counts[size_t{blockIdx.y % coordRows} * cells + i]);
+}
+
+__global__ void gatherKernel(const int* order, int count, const float* a, const float* b, float* sortedA, float* sortedB)
+{
+    const unsigned i = blockIdx.x * kThreads + threadIdx.x;
+    if (i < count) {
+        const float fromA = a[order[i]];
+        const float fromB = b[order[i]];
+        sortedA[i] = fromA;
+        sortedB[i] = fromB;
+    }
+}
+
+} // namespace
+
+Call cubMinMax(const GpuMat& src, GpuMat& ends)
+{
+    return reduceToEnds<float>(src, flat<float2>(ends));
+}
+
+Call cubLogLuminanceMinMax(const GpuMat& bgr, GpuMat& ends)
+{
+    return reduceToEnds<float3>(bgr, thrust::make_transform_output_iterator(flat<float2>(ends), Logarithms{}));
+}
+
+Call plainAtomicsGridPool(const GpuMat& values, const GpuMat& coords, GpuMat& dst, cv::Size grid, bool mean)
+{
+    const GpuMat counts(1, coords.rows * grid.area(), CV_32S);
+    return [=] {
+        // All bits set are a NaN for an empty cell, and as an integer lower than any positive float.
+        CV_CUDEV_SAFE_CALL(cudaMemsetAsync(dst.data, mean ? 0 : 0xFF, dst.step * dst.rows, rawStream()));
+        if (mean)
+            CV_CUDEV_SAFE_CALL(cudaMemsetAsync(counts.data, 0, counts.step, rawStream()));
+        scatterKernel<<<dim3(cv::divUp(values.cols, kThreads), values.rows), kThreads, 0, rawStream()>>>(
+            flat<float>(values), flat<int2>(coords), values.cols, coords.rows, {grid.width, grid.height},
+            flat<float>(dst), mean ? flat<int>(counts) : nullptr);
+        if (mean)
+            divideKernel<<<dim3(cv::divUp(grid.area(), kThreads), values.rows), kThreads, 0, rawStream()>>>(
+                flat<float>(dst), flat<int>(counts), grid.area(), coords.rows);
+        CV_CUDEV_SAFE_CALL(cudaGetLastError());
+    };
+}
+
+Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys, std::vector<GpuMat>& sortedValues)
+{
+    const int count = keys.cols;
+    std::vector<int> positions(count);
+    std::iota(positions.begin(), positions.end(), 0);
+    const GpuMat indices(positions);
+    const GpuMat order(1, count, CV_32S);
+    const Call sortPairs = withStorage([=](void* storage, size_t& bytes) {
+        return cub::DeviceRadixSort::SortPairs(storage, bytes, flat<float>(keys), flat<float>(sortedKeys), flat<int>(indices),
+                                               flat<int>(order), count, 0, 32, rawStream());
+    });
+    return [=] {
+        sortPairs();
+        gatherKernel<<<cv::divUp(count, kThreads), kThreads, 0, rawStream()>>>(
+            flat<int>(order), count, flat<float>(values[0]), flat<float>(values[1]), flat<float>(sortedValues[0]),
+            flat<float>(sortedValues[1]));
+        CV_CUDEV_SAFE_CALL(cudaGetLastError());
+    };
+}
+
+} // namespace perf

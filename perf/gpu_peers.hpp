@@ -1,0 +1,22 @@
+#pragma once
+
+// What a CUDA programmer would write without imgstats. Each factory allocates all it needs, for continuous arrays of
+// floats, and returns the call to time.
+
+#include <vector>
+
+#include "gpu_bench.hpp"
+
+namespace perf {
+
+//! `ends` is 1x2 CV_32F.
+Call cubMinMax(const GpuMat& src, GpuMat& ends);
+Call cubLogLuminanceMinMax(const GpuMat& bgr, GpuMat& ends);
+
+//! One atomic for each value, straight into dst. The maximum takes the values to be positive.
+Call plainAtomicsGridPool(const GpuMat& values, const GpuMat& coords, GpuMat& dst, cv::Size grid, bool mean);
+
+//! Sorts keys with their indices, and gathers two value arrays by them.
+Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys, std::vector<GpuMat>& sortedValues);
+
+} // namespace perf

@@ -1,0 +1,135 @@
+"""The workloads in PyTorch, JAX and CuPy, under the names they have in gpu_workloads.cpp."""
+
+import importlib.util
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import torch
+from python_timing import device_milliseconds
+
+# JAX would otherwise take most of the card's memory from the other two.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+HAS_JAX = importlib.util.find_spec("jax") is not None
+HAS_CUPY = importlib.util.find_spec("cupy") is not None
+if HAS_JAX:
+    import jax
+    import jax.numpy as jnp
+if HAS_CUPY:
+    import cupy
+    import cupyx.scipy.ndimage
+
+Peers = Iterator[tuple[str, Callable[[], object]]]
+
+
+def in_jax(function: Callable[..., Any], *tensors: torch.Tensor) -> Peers:
+    if HAS_JAX:
+        compiled, arrays = jax.jit(function), [jnp.from_dlpack(tensor.contiguous()) for tensor in tensors]
+        yield "JAX", lambda: jax.block_until_ready(compiled(*arrays))
+
+
+def in_cupy(function: Callable[..., Any], *tensors: torch.Tensor) -> Peers:
+    if HAS_CUPY:
+        yield "CuPy", partial(function, *map(cupy.from_dlpack, tensors))
+
+
+def uniform(*shape: int) -> torch.Tensor:
+    return torch.rand(shape, device="cuda")
+
+
+def log_luminance(rows: int, cols: int) -> Peers:
+    def ends(bgr: Any) -> Any:
+        y = 0.0722 * bgr[..., 0] + 0.7152 * bgr[..., 1] + 0.2126 * bgr[..., 2]
+        return jnp.log10(jnp.maximum(jnp.stack([y.min(), y.max()]), 0) + 1e-4)
+
+    yield from in_jax(ends, uniform(rows, cols, 3))
+
+
+def float_stack_median(count: int) -> Peers:
+    stack = uniform(count, 1080, 1920)
+    stack[uniform(*stack.shape) < 0.1] = torch.nan
+    yield "torch", lambda: stack.nanmedian(dim=0)
+    yield from in_jax(lambda frames: jnp.nanmedian(frames, axis=0), stack)
+
+
+def byte_stack_median() -> Peers:
+    stack = torch.randint(256, (25, 1080, 1920, 3), dtype=torch.uint8, device="cuda")
+    yield "torch", lambda: stack.median(dim=0)
+    yield from in_jax(lambda frames: jnp.sort(frames, axis=0)[12], stack)
+
+
+def jax_segments(op: str, count: int) -> Callable[[Any, Any], Any]:
+    def pool(rows: Any, ids: Any) -> Any:
+        if op == "max":
+            return jax.ops.segment_max(rows, ids, count)
+        return jax.ops.segment_sum(rows, ids, count) / jnp.bincount(ids, length=count)[:, None]
+
+    return pool
+
+
+def torch_scatter(op: str, table: torch.Tensor, dim: int, ids: torch.Tensor, values: torch.Tensor) -> Peers:
+    index, reduction = ids.long().expand_as(values), {"max": "amax", "mean": "mean"}[op]
+    yield "torch", lambda: table.scatter_reduce_(dim, index, values, reduction, include_self=False)
+
+
+def grid_pool(op: str) -> Peers:
+    count = 512 * 512
+    values = uniform(32, 8, 1 << 20)
+    cells = torch.randint(count, values.shape[1:], dtype=torch.int32, device="cuda")
+    yield from torch_scatter(op, uniform(32, 8, count), 2, cells, values)
+    pool = jax_segments(op, count)
+    yield from in_jax(
+        lambda planes, ids: jax.vmap(lambda batch, row: pool(batch.T, row).T, (1, 0), 1)(planes, ids), values, cells
+    )
+
+
+def segment_pool(op: str, rows: int, cols: int, channels: int) -> Peers:
+    y, x = torch.meshgrid(torch.arange(rows, device="cuda"), torch.arange(cols, device="cuda"), indexing="ij")
+    down, across = -(-rows // 64), -(-cols // 64)
+
+    def cell(along: torch.Tensor, other: torch.Tensor, cells: int) -> torch.Tensor:
+        return ((along + 12 * torch.sin(other / 9)) / 64).int().clamp(0, cells - 1)
+
+    labels, count = (cell(y, x, down) * across + cell(x, y, across)).flatten(), down * across
+    pixels = uniform(rows * cols, channels)
+    yield from torch_scatter(op, uniform(count, channels), 0, labels[:, None], pixels)
+    yield from in_jax(jax_segments(op, count), pixels, labels)
+    if op == "mean":
+        yield from in_cupy(
+            lambda planes, ids, wanted: [cupyx.scipy.ndimage.mean(plane, ids, wanted) for plane in planes],
+            pixels.T.contiguous(),
+            labels,
+            torch.arange(count, dtype=torch.int32, device="cuda"),
+        )
+
+
+def sort_by_key(count: int) -> Peers:
+    keys, values = uniform(count), uniform(2, count)
+    yield "torch", lambda: values[:, keys.sort(stable=True).indices]
+
+
+WORKLOADS: dict[str, Callable[[], Peers]] = {
+    "R2/log-luminance range, 4K 32FC3": partial(log_luminance, 2160, 3840),
+    "R2/log-luminance range, 8K 32FC3": partial(log_luminance, 4320, 7680),
+    **{f"M1/median of {n} frames, 1080p 32F": partial(float_stack_median, n) for n in (5, 9, 25, 64)},
+    "M2/median of 256 frames, 1080p 32F": partial(float_stack_median, 256),
+    "M3/median of 25 frames, 1080p 8UC3": byte_stack_median,
+    "S1/sort by key with two arrays, 100,000": partial(sort_by_key, 100_000),
+    "S2/sort by key with two arrays, 1 million": partial(sort_by_key, 1_000_000),
+    "S2/sort by key with two arrays, 10 million": partial(sort_by_key, 10_000_000),
+}
+for pool_op in ("max", "mean"):
+    WORKLOADS |= {
+        f"P1/grid {pool_op}, 32x8x2^20 values to 512x512": partial(grid_pool, pool_op),
+        f"P2/segment {pool_op}, 4K 32FC3, 2040 superpixels": partial(segment_pool, pool_op, 2160, 3840, 3),
+        f"P3/segment {pool_op}, 1080p, 64 channels": partial(segment_pool, pool_op, 1080, 1920, 64),
+    }
+
+
+def milliseconds_of(workload: str) -> dict[str, float]:
+    peers = WORKLOADS[workload]() if workload in WORKLOADS else iter(())
+    times = {name: device_milliseconds(call) for name, call in peers}
+    torch.cuda.empty_cache()
+    return times

@@ -1,0 +1,74 @@
+"""Runs the benchmarks and their Python peers, and prints one Markdown table."""
+
+import argparse
+import importlib.util
+import json
+import subprocess
+import sys
+from typing import Any
+
+
+def run_workloads(binary: str, pattern: str) -> dict[str, Any]:
+    command = [binary, f"--benchmark_filter={pattern}", "--benchmark_format=json"]
+    finished = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    if finished.returncode != 0:
+        sys.exit(finished.returncode)
+    results: dict[str, Any] = json.loads(finished.stdout)
+    return results
+
+
+def name_of(workload: dict[str, Any]) -> str:
+    return str(workload["name"]).partition("/iterations:")[0]
+
+
+def time_python_peers(names: list[str]) -> dict[str, dict[str, float]]:
+    if importlib.util.find_spec("torch") is None:
+        print("PyTorch is not installed, so the Python peers are left out", file=sys.stderr)
+        return {}
+    import python_peers
+
+    return {name: python_peers.milliseconds_of(name) for name in names}
+
+
+def failure_of(workload: dict[str, Any]) -> str:
+    return str(workload.get("error_message", "" if "verified" in workload else "the result was not verified"))
+
+
+def table_row(workload: dict[str, Any], python_peers: dict[str, float], bytes_per_second: float) -> list[str]:
+    group, _, description = name_of(workload).partition("/")
+    if failure := failure_of(workload):
+        return [group, description, "failed", "", "", failure]
+    ours = workload["real_time"]
+    peers = {key.removeprefix("peer "): ms for key, ms in workload.items() if key.startswith("peer ")} | python_peers
+    ranked = sorted(peers, key=peers.__getitem__)
+    return [
+        group,
+        description,
+        f"{ours:.3g}",
+        f"{100 * workload['bytes'] / bytes_per_second / (ours / 1e3):.0f}%",
+        f"{peers[ranked[0]] / ours:.2f}×" if ranked else "",
+        "; ".join(f"{name} {peers[name]:.3g}" for name in ranked),
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", help="the imgstats_perf program")
+    parser.add_argument("pattern", nargs="?", default=".", help="a regular expression that selects workloads")
+    parser.add_argument("--no-python", action="store_true", help="leave out PyTorch, JAX and CuPy")
+    arguments = parser.parse_args()
+
+    results = run_workloads(arguments.binary, arguments.pattern)
+    context, workloads = results["context"], results["benchmarks"]
+    python_peers = {} if arguments.no_python else time_python_peers([name_of(workload) for workload in workloads])
+    bytes_per_second = float(context["copy_bytes_per_second"])
+
+    print(f"{context['device']}; {context['build']}; copy at {bytes_per_second / 1e9:.0f} GB/s\n")
+    print("| Id | Workload | ms | Of limit | Over best peer | Peers, ms |\n|---|---|--:|--:|--:|---|")
+    for workload in sorted(workloads, key=lambda workload: name_of(workload).partition("/")[0]):
+        print("|", " | ".join(table_row(workload, python_peers.get(name_of(workload), {}), bytes_per_second)), "|")
+    return 1 if any(map(failure_of, workloads)) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

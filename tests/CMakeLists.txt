@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+if(NOT IMGSTATS_WITH_CUDA)
+    list(FILTER sources EXCLUDE REGEX "/gpu_[^/]*$")
+endif()
+if(NOT IMGSTATS_BUILD_SAMPLES)
+    list(FILTER sources EXCLUDE REGEX "/samples_test.cpp$")
+endif()
+
+add_executable(imgstats_tests ${sources})
+target_include_directories(imgstats_tests SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_compile_definitions(imgstats_tests PRIVATE IMGSTATS_DATA_DIR="${PROJECT_SOURCE_DIR}/data")
+target_link_libraries(imgstats_tests PRIVATE imgstats_available GTest::gtest_main)
+# Halves the time to compile the tests, which spend their own in the libraries.
+target_compile_options(imgstats_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
+if(IMGSTATS_WITH_CUDA)
+    target_link_libraries(imgstats_tests PRIVATE CUDA::cudart_static)
+endif()
+if(IMGSTATS_BUILD_SAMPLES)
+    add_dependencies(imgstats_tests samples)
+    target_compile_definitions(imgstats_tests PRIVATE IMGSTATS_SAMPLES_DIR="$<TARGET_FILE_DIR:tonemap_hdr>")
+    target_link_libraries(imgstats_tests PRIVATE opencv_imgcodecs)
+endif()
+
+gtest_discover_tests(imgstats_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

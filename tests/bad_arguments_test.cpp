@@ -1,0 +1,102 @@
+#include "support/backends.hpp"
+
+#define EXPECT_REFUSED(call, ...) EXPECT_TRUE(refuses([&] { TypeParam::call; }, {__VA_ARGS__}))
+
+namespace {
+
+using cv::imgstats::POOL_MAX;
+
+SUITE_ON_BOTH_BACKENDS(BadArguments);
+
+template <class Backend>
+typename Backend::Array zeros(int rows, int cols, int type)
+{
+    return Backend::put(cv::Mat::zeros(rows, cols, type));
+}
+
+TYPED_TEST(BadArguments, Range)
+{
+    double lo = 0;
+    EXPECT_REFUSED(logLuminanceMinMax(zeros<TypeParam>(2, 2, CV_8UC3), &lo, nullptr), "src", "CV_32F", "CV_8UC3");
+    EXPECT_REFUSED(logLuminanceMinMax(zeros<TypeParam>(2, 2, CV_32FC2), &lo, nullptr), "src", "1, 3 or 4");
+    EXPECT_REFUSED(nanMinMax(cv::Mat(std::vector{2, 2, 2}, CV_32F), &lo, nullptr), "src", "two dimensions");
+    EXPECT_REFUSED(nanMinMax(putAll<TypeParam>({row({1})}), &lo, nullptr), "src", "one array");
+}
+
+TYPED_TEST(BadArguments, MisalignedForeignPointer)
+{
+    double lo = 0;
+    const auto bytes = zeros<TypeParam>(1, 64, CV_8U);
+    EXPECT_REFUSED(nanMinMax(typename TypeParam::Array(1, 4, CV_32F, bytes.data + 1), &lo, nullptr), "src", "misaligned");
+}
+
+TYPED_TEST(BadArguments, Tonemap)
+{
+    const auto src = zeros<TypeParam>(2, 2, CV_32FC3);
+    typename TypeParam::Array dst;
+    EXPECT_REFUSED(tonemap(typename TypeParam::Array(), dst), "src", "empty");
+    EXPECT_REFUSED(tonemap(src, cv::noArray()), "dst");
+    cv::imgstats::TonemapParams params;
+    params.depth = CV_32S;
+    EXPECT_REFUSED(tonemap(src, dst, params), "params.depth", "CV_8U, CV_16U or CV_32F");
+}
+
+TYPED_TEST(BadArguments, Median)
+{
+    typename TypeParam::Array dst;
+    EXPECT_REFUSED(nanMedian(putAll<TypeParam>({}), dst), "frames", "at least one");
+    EXPECT_REFUSED(nanMedian(zeros<TypeParam>(2, 2, CV_32F), dst), "frames", "std::vector");
+    EXPECT_REFUSED(nanMedian(putAll<TypeParam>({row({1}), row({1}), row({1, 2})}), dst), "frames[2]", "1x1", "2x1");
+    EXPECT_REFUSED(nanMedian(putAll<TypeParam>({row({1}), row({1}, CV_8U)}), dst), "frames[1]", "CV_32FC1", "CV_8UC1");
+    EXPECT_REFUSED(nanMedian(putAll<TypeParam>({row({1}, CV_64F)}), dst), "frames[0]", "CV_8U or CV_32F");
+}
+
+TYPED_TEST(BadArguments, SegmentPool)
+{
+    const auto src = zeros<TypeParam>(2, 3, CV_32F);
+    const auto labels = zeros<TypeParam>(2, 3, CV_32S);
+    typename TypeParam::Array dst;
+    EXPECT_REFUSED(segmentPool(src, src, dst, 1, POOL_MAX), "labels", "CV_8U, CV_16U or CV_32S");
+    EXPECT_REFUSED(segmentPool(src, zeros<TypeParam>(2, 3, CV_8UC3), dst, 1, POOL_MAX), "labels", "one channel");
+    EXPECT_REFUSED(segmentPool(src, zeros<TypeParam>(3, 2, CV_32S), dst, 1, POOL_MAX), "labels", "3x2", "2x3");
+    EXPECT_REFUSED(segmentPool(src, labels, dst, -1, POOL_MAX), "numSegments", "-1");
+    EXPECT_REFUSED(segmentPool(zeros<TypeParam>(2, 3, CV_64F), labels, dst, 1, POOL_MAX), "src", "CV_64FC1");
+    EXPECT_REFUSED(segmentUnpool(zeros<TypeParam>(1, 768, CV_32F), labels, dst), "table", "columns");
+}
+
+TYPED_TEST(BadArguments, GridPool)
+{
+    const auto values = zeros<TypeParam>(4, 5, CV_32F);
+    const auto coords = zeros<TypeParam>(2, 5, CV_32SC2);
+    const cv::Size size(2, 2);
+    typename TypeParam::Array dst;
+    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(2, 5, CV_32FC2), dst, size, POOL_MAX), "coords", "CV_32SC2");
+    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(3, 5, CV_32SC2), dst, size, POOL_MAX), "coords", "divisor");
+    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(2, 6, CV_32SC2), dst, size, POOL_MAX), "coords", "columns");
+    EXPECT_REFUSED(gridPool(values, coords, dst, cv::Size(0, 2), POOL_MAX), "gridSize", "0x2");
+    EXPECT_REFUSED(gridPool(values, coords, dst, cv::Size(65536, 65536), POOL_MAX), "gridSize");
+    EXPECT_REFUSED(gridPool(values, coords, dst, cv::Size(1, 1 << 30), POOL_MAX), "gridSize");
+}
+
+TYPED_TEST(BadArguments, SortByKey)
+{
+    const auto keys = zeros<TypeParam>(2, 3, CV_32F);
+    typename TypeParam::Array dst;
+    auto sorted = putAll<TypeParam>({});
+    EXPECT_REFUSED(sortByKey(zeros<TypeParam>(2, 3, CV_32FC2), cv::noArray(), dst, sorted), "keys", "one channel");
+    EXPECT_REFUSED(sortByKey(keys, putAll<TypeParam>({row({1})}), dst, sorted), "values[0]", "6");
+    EXPECT_REFUSED(sortByKey(keys, std::vector{keys}, dst, cv::noArray()), "sortedValues");
+    EXPECT_REFUSED(sortByKey(keys, cv::noArray(), dst, sorted, cv::SORT_EVERY_COLUMN), "flags");
+    // Refused from its header alone.
+    const typename TypeParam::Array tooMany(65536, 65536, CV_8U, keys.data);
+    EXPECT_REFUSED(sortByKey(tooMany, cv::noArray(), dst, sorted), "keys", "2^32");
+}
+
+TYPED_TEST(BadArguments, LeaveTheOutputAsItWas)
+{
+    auto dst = TypeParam::put(row({1, 2, 3}));
+    EXPECT_REFUSED(segmentPool(dst, zeros<TypeParam>(1, 3, CV_32S), dst, 0, POOL_MAX), "numSegments");
+    EXPECT_TRUE(sameBits(TypeParam::get(dst), row({1, 2, 3})));
+}
+
+} // namespace

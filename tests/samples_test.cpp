@@ -1,0 +1,121 @@
+// Runs the sample programs as a user would.
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <opencv2/imgcodecs.hpp>
+
+#include "support/arrays.hpp"
+#include "support/data.hpp"
+#include "support/reference.hpp"
+
+namespace {
+
+namespace fs = std::filesystem;
+
+class Samples : public testing::Test {
+protected:
+    Samples() { fs::create_directory(folder_); }
+    ~Samples() override { fs::remove_all(folder_); }
+
+    //! Runs in a folder of its own.
+    bool run(const std::string& command)
+    {
+        const std::string line = "cd '" + folder_.string() + "' && '" IMGSTATS_SAMPLES_DIR "'/" + command + " >log 2>&1";
+        const bool succeeded = std::system(line.c_str()) == 0;
+        std::ostringstream text;
+        text << std::ifstream(folder_ / "log").rdbuf();
+        printed = text.str();
+        return succeeded;
+    }
+
+    testing::AssertionResult failsSaying(const std::string& command, const std::string& words)
+    {
+        return !run(command) && printed.find(words) != std::string::npos ? testing::AssertionSuccess()
+                                                                         : testing::AssertionFailure() << printed;
+    }
+
+    void save(const std::string& name, const cv::Mat& image) const { ASSERT_TRUE(cv::imwrite(folder_ / name, image)); }
+    cv::Mat load(const std::string& name) const { return cv::imread(folder_ / name, cv::IMREAD_UNCHANGED); }
+
+    std::string printed;
+
+private:
+    fs::path folder_ = cv::tempfile();
+};
+
+TEST_F(Samples, ExplainThemselves)
+{
+    for (const std::string name : {"tonemap_hdr", "denoise_stack", "pool_superpixels", "sort_pixels"}) {
+        EXPECT_TRUE(run(name + " --help"));
+        EXPECT_EQ(printed.rfind("Usage: " + name, 0), 0);
+        EXPECT_TRUE(failsSaying(name, "-o OUTPUT is missing"));
+    }
+}
+
+TEST_F(Samples, TonemapHdrDrawsTheShippedPanorama)
+{
+    ASSERT_TRUE(run("tonemap_hdr -o out.png")) << printed;
+    EXPECT_NE(printed.find("Running on the"), std::string::npos);
+    const cv::Mat expected = converted(reference::tonemap(decode(shippedPath("interior.hdr")), true) * 255, CV_8U);
+    EXPECT_GT(cv::PSNR(load("out.png"), expected), 50);
+}
+
+TEST_F(Samples, DenoiseStackGainsTenDecibels)
+{
+    ASSERT_TRUE(run("denoise_stack -o out.png")) << printed;
+    const cv::Mat clean = decode(shippedPath("astronaut.png"));
+    const cv::Mat both = load("out.png");
+    EXPECT_GT(cv::PSNR(both.colRange(512, 1024), clean), cv::PSNR(both.colRange(0, 512), clean) + 10);
+    EXPECT_NE(printed.find("PSNR after"), std::string::npos);
+}
+
+TEST_F(Samples, DenoiseStackKeepsSixteenBits)
+{
+    save("a b.png", row({1000, 60001}, CV_16U));
+    save("b.PNG", row({3000, 60003}, CV_16U));
+    ASSERT_TRUE(run("denoise_stack 'a b.png' b.PNG -o out.png")) << printed;
+    EXPECT_TRUE(sameBits(load("out.png"), row({2000, 60002}, CV_16U)));
+    EXPECT_TRUE(failsSaying("denoise_stack 'a b.png' b.PNG -o out.jpg", "'out.jpg': its format cannot hold"));
+}
+
+TEST_F(Samples, DenoiseStackKeepsFloatColour)
+{
+    const cv::Mat colours = row({0.123456, 1e4, -2, 3, 4, 5}, CV_32FC3);
+    save("a.pfm", colours);
+    ASSERT_TRUE(run("denoise_stack a.pfm -o out.tif")) << printed;
+    EXPECT_TRUE(sameBits(load("out.tif"), colours));
+}
+
+TEST_F(Samples, PoolSuperpixelsPaintsMeans)
+{
+    save("image.png", row({10, 20, 200}, CV_8U));
+    save("labels.png", row({300, 300, 1}, CV_16U));
+    ASSERT_TRUE(run("pool_superpixels image.png labels.png -o out.png")) << printed;
+    EXPECT_TRUE(sameBits(load("out.png"), row({15, 15, 200}, CV_8U)));
+}
+
+TEST_F(Samples, SortPixelsFillsAFolder)
+{
+    save("a.png", row({0, 255, 0, 255, 0, 0, 0, 0, 255}, CV_8UC3));
+    save("b.png", row({9, 3}, CV_8U));
+    ASSERT_TRUE(run("sort_pixels a.png b.png -o out")) << printed;
+    EXPECT_TRUE(sameBits(load("out/a.tif"), row({255, 0, 0, 0, 0, 255, 0, 255, 0}, CV_8UC3)));
+    EXPECT_TRUE(sameBits(load("out/b.tif"), row({3, 9}, CV_8U)));
+}
+
+TEST_F(Samples, NameTheFileAtFault)
+{
+    save("a.png", row({9, 3}, CV_8U));
+    save("b.png", row({9}, CV_8U));
+    EXPECT_TRUE(failsSaying("tonemap_hdr absent.exr -o out.png", "'absent.exr': No such file"));
+    EXPECT_TRUE(failsSaying("tonemap_hdr log -o out.png", "'log': OpenCV cannot decode"));
+    EXPECT_TRUE(failsSaying("denoise_stack a.png b.png -o out.png", "'b.png': its size"));
+    EXPECT_TRUE(failsSaying("sort_pixels a.png -o absent/out.png", "'absent/out.png': cannot be written"));
+    EXPECT_TRUE(failsSaying("sort_pixels a.png -o ./a.png", "would be overwritten"));
+    EXPECT_TRUE(sameBits(load("a.png"), row({9, 3}, CV_8U)));
+}
+
+} // namespace

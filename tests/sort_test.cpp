@@ -1,0 +1,118 @@
+#include <numeric>
+
+#include "support/backends.hpp"
+#include "support/reference.hpp"
+
+namespace {
+
+SUITE_ON_BOTH_BACKENDS(SortByKey);
+
+template <class Backend>
+using Arrays = std::vector<typename Backend::Array>;
+
+template <class Backend>
+std::vector<double> orderOf(const cv::Mat& keys, int flags = cv::SORT_ASCENDING)
+{
+    cv::Mat_<int> positions(keys.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    typename Backend::Array sortedKeys;
+    Arrays<Backend> sorted;
+    Backend::sortByKey(Backend::put(keys), putAll<Backend>({positions}), sortedKeys, sorted, flags);
+    return samplesOf(Backend::get(sorted.at(0)));
+}
+
+using Order = std::vector<double>;
+
+TYPED_TEST(SortByKey, PutsNaNLastInBothDirections)
+{
+    EXPECT_EQ(orderOf<TypeParam>(row({0.77, 0, kNaN, 0.5, 0.85})), (Order{1, 3, 0, 4, 2}));
+    EXPECT_EQ(orderOf<TypeParam>(row({-kNaN, 1, kNaN, -kInf})), (Order{3, 1, 0, 2}));
+    EXPECT_EQ(orderOf<TypeParam>(row({-kNaN, 1, kNaN, -kInf}), cv::SORT_DESCENDING), (Order{1, 3, 0, 2}));
+}
+
+TYPED_TEST(SortByKey, IsStableInBothDirections)
+{
+    EXPECT_EQ(orderOf<TypeParam>(row({1, 2, 3, 3, 2, 1})), (Order{0, 5, 1, 4, 2, 3}));
+    EXPECT_EQ(orderOf<TypeParam>(row({1, 2, 3, 3, 2, 1}), cv::SORT_DESCENDING), (Order{2, 3, 1, 4, 0, 5}));
+    EXPECT_EQ(orderOf<TypeParam>(row({0.0, -0.0, 0.0})), (Order{0, 1, 2}));
+}
+
+TYPED_TEST(SortByKey, SortsKeysAlone)
+{
+    typename TypeParam::Array sorted;
+    TypeParam::sortByKey(TypeParam::put(row({0, 1, -1}, CV_32S)), cv::noArray(), sorted, cv::noArray());
+    EXPECT_TRUE(sameBits(TypeParam::get(sorted), row({-1, 0, 1}, CV_32S)));
+}
+
+TYPED_TEST(SortByKey, GivesEmptyOutputsForNoKeys)
+{
+    auto sortedKeys = TypeParam::put(row({1}));
+    auto sorted = putAll<TypeParam>({row({1}), row({2})});
+    TypeParam::sortByKey(typename TypeParam::Array(), Arrays<TypeParam>(1), sortedKeys, sorted);
+    EXPECT_TRUE(sortedKeys.empty());
+    ASSERT_EQ(sorted.size(), 1);
+    EXPECT_TRUE(sorted[0].empty());
+}
+
+TYPED_TEST(SortByKey, MatchesTheReferenceOnAnRoi)
+{
+    cv::RNG random(1);
+    for (const int depth : kAllDepths) {
+        for (const cv::Size size : {cv::Size(1, 1), {17, 8}, {131, 67}}) {
+            const int flags = random(2) == 0 ? cv::SORT_ASCENDING : cv::SORT_DESCENDING;
+            const cv::Mat keys = randomMat(size, depth, size.width == 17 ? kAllFills[random(2)] : Fill::kAwkward, random);
+            const auto reordered = [&](const cv::Mat& array) { return reference::reorderByKey(keys, array, flags != 0); };
+
+            std::vector<cv::Mat> values;
+            std::vector<Guarded<TypeParam>> outputs;
+            Arrays<TypeParam> inputRois;
+            Arrays<TypeParam> outputRois;
+            for (const int type : {CV_8UC3, CV_16SC1, CV_32FC1, CV_32SC2, CV_64FC2, CV_8UC(size.width < 20 ? 127 : 5)}) {
+                values.push_back(randomMat(type == CV_32FC1 ? cv::Size(1, size.area()) : size, type, Fill::kAwkward, random));
+                inputRois.push_back(Guarded<TypeParam>(values.back(), 1).roi);
+                outputRois.push_back(outputs.emplace_back(values.back().size(), type, 2).roi);
+            }
+            Guarded<TypeParam> sortedKeys(size, depth, 3);
+            TypeParam::sortByKey(Guarded<TypeParam>(keys, 1).roi, inputRois, sortedKeys.roi, outputRois, flags);
+
+            EXPECT_TRUE(sameBits(sortedKeys.content(), reordered(keys))) << depth << size;
+            for (size_t i = 0; i < values.size(); ++i)
+                EXPECT_TRUE(sameBits(outputs[i].content(), reordered(values[i]))) << depth << size << i;
+        }
+    }
+}
+
+TYPED_TEST(SortByKey, MovesRecordsWiderThanABlock)
+{
+    cv::RNG random(2);
+    const cv::Mat keys = randomMat({50, 1}, CV_32F, Fill::kOrdinary, random);
+    const cv::Mat records = randomMat({50, 1}, CV_8UC(CV_CN_MAX - 1), Fill::kOrdinary, random);
+    typename TypeParam::Array sortedKeys;
+    Arrays<TypeParam> sorted;
+    TypeParam::sortByKey(TypeParam::put(keys), putAll<TypeParam>({records}), sortedKeys, sorted);
+    EXPECT_TRUE(sameBits(TypeParam::get(sorted.at(0)), reference::reorderByKey(keys, records, false)));
+}
+
+TYPED_TEST(SortByKey, WorksInPlace)
+{
+    cv::RNG random(3);
+    const cv::Mat keys = randomMat({500, 301}, CV_32F, Fill::kAwkward, random);
+    const cv::Mat colours = randomMat(keys.size(), CV_8UC3, Fill::kOrdinary, random);
+    auto keysInPlace = TypeParam::put(keys);
+    auto values = putAll<TypeParam>({colours});
+    const auto sharedHeader = values[0];
+    TypeParam::sortByKey(keysInPlace, values, keysInPlace, values);
+    EXPECT_TRUE(sameBits(TypeParam::get(keysInPlace), reference::reorderByKey(keys, keys, false)));
+    EXPECT_TRUE(sameBits(TypeParam::get(sharedHeader), reference::reorderByKey(keys, colours, false)));
+}
+
+TYPED_TEST(SortByKey, TakesStdVectors)
+{
+    std::vector<float> scores{0.5F, 0.9F, 0.1F};
+    std::vector<std::vector<cv::Point>> corners{{{1, 2}, {3, 4}, {5, 6}}};
+    TypeParam::sortByKey(scores, corners, scores, corners, cv::SORT_DESCENDING);
+    EXPECT_EQ(scores, (std::vector{0.9F, 0.5F, 0.1F}));
+    EXPECT_EQ(corners.at(0), (std::vector<cv::Point>{{3, 4}, {1, 2}, {5, 6}}));
+}
+
+} // namespace

@@ -1,0 +1,120 @@
+#pragma once
+
+// The two modules behind one face, so that each test is written once.
+
+#include <utility>
+#include <vector>
+
+#include <gtest/gtest.h>
+#include <opencv2/imgstats.hpp>
+
+#ifdef IMGSTATS_WITH_CUDA
+#include <opencv2/cudaimgstats.hpp>
+#endif
+
+#include "arrays.hpp"
+
+#define FORWARD(space, function)                                                                                       \
+    template <class... Arguments>                                                                                      \
+    static void function(Arguments&&... arguments)                                                                     \
+    {                                                                                                                  \
+        space::function(std::forward<Arguments>(arguments)...);                                                        \
+    }
+
+#define FORWARD_ALL(space)                                                                                             \
+    FORWARD(space, nanMinMax)                                                                                          \
+    FORWARD(space, logLuminanceMinMax)                                                                                 \
+    FORWARD(space, tonemap)                                                                                            \
+    FORWARD(space, nanMedian)                                                                                          \
+    FORWARD(space, segmentPool)                                                                                        \
+    FORWARD(space, segmentUnpool)                                                                                      \
+    FORWARD(space, gridPool)                                                                                           \
+    FORWARD(space, sortByKey)
+
+struct Cpu {
+    using Array = cv::Mat;
+
+    static void require() {}
+    static Array put(const cv::Mat& mat) { return mat.clone(); }
+    static cv::Mat get(const Array& array) { return array.clone(); }
+    static void copy(const cv::Mat& from, Array to) { from.copyTo(to); }
+    FORWARD_ALL(cv::imgstats)
+};
+
+#ifdef IMGSTATS_WITH_CUDA
+struct Gpu {
+    using Array = cv::cuda::GpuMat;
+
+    //! Skips the test if there is no GPU, or fails it if IMGSTATS_REQUIRE_GPU is set.
+    static void require();
+    static Array put(const cv::Mat& mat) { return mat.empty() ? Array() : Array(mat); }
+    static cv::Mat get(const Array& array) { return array.empty() ? cv::Mat() : cv::Mat(array); }
+    static void copy(const cv::Mat& from, Array to) { to.upload(from); }
+    FORWARD_ALL(cv::cuda)
+};
+
+class GpuTest : public testing::Test {
+protected:
+    void SetUp() override { Gpu::require(); }
+};
+
+using Backends = testing::Types<Cpu, Gpu>;
+#else
+using Backends = testing::Types<Cpu>;
+#endif
+
+struct BackendName {
+    template <class Backend>
+    static std::string GetName(int /*index*/) // NOLINT(readability-identifier-naming): GoogleTest calls it
+    {
+        return std::is_same_v<Backend, Cpu> ? "Cpu" : "Gpu";
+    }
+};
+
+#define SUITE_ON_BOTH_BACKENDS(Suite)                                                                                  \
+    template <class Backend>                                                                                           \
+    class Suite : public testing::Test {                                                                               \
+        void SetUp() override { Backend::require(); }                                                                  \
+    };                                                                                                                 \
+    TYPED_TEST_SUITE(Suite, Backends, BackendName)
+
+template <class Backend>
+std::vector<typename Backend::Array> putAll(const std::vector<cv::Mat>& mats)
+{
+    std::vector<typename Backend::Array> arrays;
+    arrays.reserve(mats.size());
+    for (const cv::Mat& mat : mats)
+        arrays.push_back(Backend::put(mat));
+    return arrays;
+}
+
+//! An ROI inside a parent full of a loud value, which spoils a result if it is read and shows if it is overwritten.
+template <class Backend>
+class Guarded {
+public:
+    Guarded(const cv::Mat& content, int left) : area_(left, 1, content.cols, content.rows)
+    {
+        cv::Mat parent = guardPattern({content.cols + left + 5, content.rows + 2}, content.type());
+        content.copyTo(parent(area_));
+        parent_ = Backend::put(parent);
+        roi = parent_(area_);
+    }
+
+    Guarded(cv::Size size, int type, int left) : Guarded(guardPattern(size, type), left) {}
+
+    //! The ROI, having checked that all round it is untouched.
+    cv::Mat content() const
+    {
+        cv::Mat parent = Backend::get(parent_);
+        cv::Mat inside = parent(area_).clone();
+        guardPattern(area_.size(), parent.type()).copyTo(parent(area_));
+        EXPECT_TRUE(sameBits(parent, guardPattern(parent.size(), parent.type()))) << "written outside the ROI";
+        return inside;
+    }
+
+    typename Backend::Array roi;
+
+private:
+    cv::Rect area_;
+    typename Backend::Array parent_;
+};

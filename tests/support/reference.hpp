@@ -1,0 +1,27 @@
+#pragma once
+
+// Slow, obvious versions of each function, in double precision. They share no code with the library.
+
+#include <vector>
+
+#include <opencv2/core.hpp>
+#include <opencv2/imgstats/pool.hpp>
+
+namespace reference {
+
+//! A 1x2 CV_64F array, as the find... forms give.
+cv::Mat nanMinMax(const cv::Mat& src);
+cv::Mat logLuminanceMinMax(const cv::Mat& src);
+
+//! CV_64F from 0 to 1. `binShift` moves each pixel by that fraction of a bin before it is looked up.
+cv::Mat tonemap(const cv::Mat& src, bool srgb, double binShift = 0);
+
+cv::Mat nanMedian(const std::vector<cv::Mat>& frames);
+
+cv::Mat segmentPool(const cv::Mat& src, const cv::Mat& labels, int numSegments, cv::imgstats::PoolOp op);
+cv::Mat segmentUnpool(const cv::Mat& table, const cv::Mat& labels);
+cv::Mat gridPool(const cv::Mat& values, const cv::Mat& coords, cv::Size gridSize, cv::imgstats::PoolOp op);
+
+cv::Mat reorderByKey(const cv::Mat& keys, const cv::Mat& array, bool descending);
+
+} // namespace reference
