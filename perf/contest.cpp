@@ -49,7 +49,9 @@ void Contest::verify(const cv::Mat& actual, const cv::Mat& expected, double tole
     for (int y = 0; y < actual.rows; ++y) {
         actual.row(y).reshape(1).convertTo(got, CV_64F);
         expected.row(y).reshape(1).convertTo(wanted, CV_64F);
-        const auto agree = [&](double a, double b) { return std::abs(a - b) <= tolerance || a == b || (std::isnan(a) && std::isnan(b)); };
+        const auto agree = [&](double a, double b) {
+            return std::abs(a - b) <= tolerance || a == b || (std::isnan(a) && std::isnan(b));
+        };
         if (!std::equal(got[0], got[0] + got.cols, wanted[0], agree))
             throw std::runtime_error("the result is wrong in row " + std::to_string(y));
     }

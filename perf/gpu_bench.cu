@@ -26,7 +26,8 @@ void flushL2()
 {
     constexpr int kMegabytes = 512;
     static const auto* const zeros = new GpuMat(kMegabytes, 1 << 20, CV_8U, cv::Scalar(0));
-    readKernel<<<(kMegabytes << 20) / sizeof(uint4) / kThreads, kThreads, 0, rawStream()>>>(reinterpret_cast<uint4*>(zeros->data));
+    readKernel<<<(kMegabytes << 20) / sizeof(uint4) / kThreads, kThreads, 0, rawStream()>>>(
+        reinterpret_cast<uint4*>(zeros->data));
     CV_CUDEV_SAFE_CALL(cudaGetLastError());
 }
 
@@ -39,14 +40,16 @@ __device__ float unitHash(uint64_t value)
 }
 
 template <class T>
-__global__ void randomKernel(cv::cudev::GlobPtr<T> dst, int64_t cols, int64_t count, Distribution distribution, uint64_t seed)
+__global__ void randomKernel(cv::cudev::GlobPtr<T> dst, int64_t cols, int64_t count, Distribution distribution,
+                             uint64_t seed)
 {
     const int64_t i = int64_t{blockIdx.x} * kThreads + threadIdx.x;
     if (i >= count)
         return;
     const uint64_t state = (seed + i) * 0x9E3779B97F4A7C15;
     const float value = distribution.low + (distribution.high - distribution.low) * unitHash(state);
-    const float sample = std::is_integral_v<T> ? floorf(value) : (unitHash(~state) < distribution.nanFraction ? NAN : value);
+    const float sample =
+        std::is_integral_v<T> ? floorf(value) : (unitHash(~state) < distribution.nanFraction ? NAN : value);
     dst.row(static_cast<int>(i / cols))[i % cols] = static_cast<T>(sample);
 }
 

@@ -40,24 +40,31 @@ struct MergeEnds {
 
 struct EndsOf {
     __device__ float2 operator()(float value) const { return {value, value}; }
-    __device__ float2 operator()(float3 bgr) const { return (*this)(0.0722F * bgr.x + 0.7152F * bgr.y + 0.2126F * bgr.z); }
+    __device__ float2 operator()(float3 bgr) const
+    {
+        return (*this)(0.0722F * bgr.x + 0.7152F * bgr.y + 0.2126F * bgr.z);
+    }
 };
 
 struct Logarithms {
-    __device__ float2 operator()(float2 y) const { return {log10f(fmaxf(y.x, 0) + 1e-4F), log10f(fmaxf(y.y, 0) + 1e-4F)}; }
+    __device__ float2 operator()(float2 y) const
+    {
+        return {log10f(fmaxf(y.x, 0) + 1e-4F), log10f(fmaxf(y.y, 0) + 1e-4F)};
+    }
 };
 
 template <class Pixel, class Output>
 Call reduceToEnds(const GpuMat& src, Output ends)
 {
     return withStorage([=](void* storage, size_t& bytes) {
-        return cub::DeviceReduce::TransformReduce(storage, bytes, flat<Pixel>(src), ends, src.size().area(), MergeEnds{},
-                                                  EndsOf{}, float2{INFINITY, -INFINITY}, rawStream());
+        return cub::DeviceReduce::TransformReduce(storage, bytes, flat<Pixel>(src), ends, src.size().area(),
+                                                  MergeEnds{}, EndsOf{}, float2{INFINITY, -INFINITY}, rawStream());
     });
 }
 
 //! A row of blocks for each plane. For a mean, the first plane of each row of coordinates also counts the points.
-__global__ void scatterKernel(const float* values, const int2* coords, int points, unsigned coordRows, int2 grid, float* dst, int* counts)
+__global__ void scatterKernel(const float* values, const int2* coords, int points, unsigned coordRows, int2 grid,
+                              float* dst, int* counts)
 {
     const size_t i = blockIdx.x * kThreads + threadIdx.x;
     const size_t plane = blockIdx.y;
@@ -82,7 +89,8 @@ __global__ void divideKernel(float* sums, const int* counts, int cells, unsigned
         sums[size_t{blockIdx.y} * cells + i] /= static_cast<float>(counts[size_t{blockIdx.y % coordRows} * cells + i]);
 }
 
-__global__ void gatherKernel(const int* order, int count, const float* a, const float* b, float* sortedA, float* sortedB)
+__global__ void gatherKernel(const int* order, int count, const float* a, const float* b, float* sortedA,
+                             float* sortedB)
 {
     const unsigned i = blockIdx.x * kThreads + threadIdx.x;
     if (i < count) {
@@ -123,7 +131,8 @@ Call plainAtomicsGridPool(const GpuMat& values, const GpuMat& coords, GpuMat& ds
     };
 }
 
-Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys, std::vector<GpuMat>& sortedValues)
+Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys,
+                      std::vector<GpuMat>& sortedValues)
 {
     const int count = keys.cols;
     std::vector<int> positions(count);
@@ -131,8 +140,8 @@ Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, Gpu
     const GpuMat indices(positions);
     const GpuMat order(1, count, CV_32S);
     const Call sortPairs = withStorage([=](void* storage, size_t& bytes) {
-        return cub::DeviceRadixSort::SortPairs(storage, bytes, flat<float>(keys), flat<float>(sortedKeys), flat<int>(indices),
-                                               flat<int>(order), count, 0, 32, rawStream());
+        return cub::DeviceRadixSort::SortPairs(storage, bytes, flat<float>(keys), flat<float>(sortedKeys),
+                                               flat<int>(indices), flat<int>(order), count, 0, 32, rawStream());
     });
     return [=] {
         sortPairs();

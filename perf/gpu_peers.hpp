@@ -17,6 +17,7 @@ Call cubLogLuminanceMinMax(const GpuMat& bgr, GpuMat& ends);
 Call plainAtomicsGridPool(const GpuMat& values, const GpuMat& coords, GpuMat& dst, cv::Size grid, bool mean);
 
 //! Sorts keys with their indices, and gathers two value arrays by them.
-Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys, std::vector<GpuMat>& sortedValues);
+Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys,
+                      std::vector<GpuMat>& sortedValues);
 
 } // namespace perf

@@ -92,7 +92,8 @@ void gridPool(Contest& contest, PoolOp op)
     const GpuMat coords = randomArray({values.cols, 8}, CV_32SC2, {0, 512});
     GpuMat ours(values.rows * grid.height, grid.width, CV_32F);
     GpuMat theirs(ours.size(), CV_32F);
-    contest.ours(bytesOf(values) + bytesOf(coords) + bytesOf(ours), [&] { cv::cuda::gridPool(values, coords, ours, grid, op, stream()); });
+    contest.ours(bytesOf(values) + bytesOf(coords) + bytesOf(ours),
+                 [&] { cv::cuda::gridPool(values, coords, ours, grid, op, stream()); });
     contest.peer("plain atomics", plainAtomicsGridPool(values, coords, theirs, grid, op == POOL_MEAN));
     contest.verify(download(ours), download(theirs), op == POOL_MEAN ? 2e-6 : 0);
 }
@@ -105,7 +106,8 @@ void segmentPool(Contest& contest, cv::Size size, int type, PoolOp op, bool oneS
         labels.setTo(0);
     const GpuMat src = randomArray(size, type, {0, 255});
     GpuMat table;
-    contest.ours(bytesOf(src) + bytesOf(labels), [&] { cv::cuda::segmentPool(src, labels, table, count, op, stream()); });
+    contest.ours(bytesOf(src) + bytesOf(labels),
+                 [&] { cv::cuda::segmentPool(src, labels, table, count, op, stream()); });
     cv::Mat expected;
     cv::imgstats::segmentPool(download(src), download(labels), expected, count, op);
     contest.verify(download(table), expected, op == POOL_MEAN ? 1e-4 : 0);
@@ -150,7 +152,8 @@ void describeDevice()
         CV_Assert(cudaMemcpyAsync(to.data, from.data, from.step, cudaMemcpyDeviceToDevice,
                                   cv::cuda::StreamAccessor::getStream(stream())) == cudaSuccess);
     });
-    benchmark::AddCustomContext("device", cv::cuda::DeviceInfo().name() + std::string(", compiled for " IMGSTATS_ARCHITECTURES));
+    benchmark::AddCustomContext("device",
+                                cv::cuda::DeviceInfo().name() + std::string(", compiled for " IMGSTATS_ARCHITECTURES));
     benchmark::AddCustomContext("copy_bytes_per_second", std::to_string(2 * bytesOf(from) / seconds));
 }
 
@@ -172,7 +175,8 @@ void addGpuWorkloads()
     add("T1/histogram tonemap, unaligned ROIs", tonemap, Distribution{0, 100}, 1);
 
     for (const int count : {5, 9, 25, 64, 256})
-        add(cv::format("M%d/median of %d frames, 1080p 32F", count <= 64 ? 1 : 2, count), stackMedian, count, CV_32FC1, tenthNaN, 0);
+        add(cv::format("M%d/median of %d frames, 1080p 32F", count <= 64 ? 1 : 2, count), stackMedian, count, CV_32FC1,
+            tenthNaN, 0);
     add("M3/median of 25 frames, 1080p 8UC3", stackMedian, 25, CV_8UC3, bytes, 0);
     add("M3/median of 25 frames, unaligned ROIs", stackMedian, 25, CV_8UC3, bytes, 1);
 

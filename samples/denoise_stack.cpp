@@ -69,8 +69,8 @@ cv::Mat denoiseMadeBurst()
     cv::Mat before;
     cv::patchNaNs(frames[0]);
     frames[0].convertTo(before, CV_8U);
-    std::cout << cv::format("PSNR before: %.1f dB\nPSNR after: %.1f dB, from %zu frames\n", cv::PSNR(before, photograph),
-                            cv::PSNR(after, photograph), frames.size());
+    std::cout << cv::format("PSNR before: %.1f dB\nPSNR after: %.1f dB, from %zu frames\n",
+                            cv::PSNR(before, photograph), cv::PSNR(after, photograph), frames.size());
     cv::Mat sideBySide;
     cv::hconcat(before, after, sideBySide);
     return sideBySide;
@@ -81,6 +81,7 @@ cv::Mat denoiseMadeBurst()
 int main(int argc, char** argv)
 {
     return sample::run(argc, argv, kHelp, [](const sample::Arguments& arguments) {
-        sample::writeImage(arguments.output, arguments.inputs.empty() ? denoiseMadeBurst() : denoiseFiles(arguments.inputs));
+        sample::writeImage(arguments.output,
+                           arguments.inputs.empty() ? denoiseMadeBurst() : denoiseFiles(arguments.inputs));
     });
 }

@@ -27,7 +27,8 @@ TYPED_TEST(BadArguments, MisalignedForeignPointer)
 {
     double lo = 0;
     const auto bytes = zeros<TypeParam>(1, 64, CV_8U);
-    EXPECT_REFUSED(nanMinMax(typename TypeParam::Array(1, 4, CV_32F, bytes.data + 1), &lo, nullptr), "src", "misaligned");
+    EXPECT_REFUSED(nanMinMax(typename TypeParam::Array(1, 4, CV_32F, bytes.data + 1), &lo, nullptr), "src",
+                   "misaligned");
 }
 
 TYPED_TEST(BadArguments, Tonemap)

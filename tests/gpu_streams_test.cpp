@@ -60,14 +60,26 @@ std::vector<Operation> operations()
     const auto median = [](auto& in, auto& out, auto& stream) { cuda::nanMedian(in, out, stream); };
     return {
         {"findNanMinMax", {floats}, [](auto& in, auto& out, auto& stream) { cuda::findNanMinMax(in[0], out, stream); }},
-        {"findLogLuminanceMinMax", {colours}, [](auto& in, auto& out, auto& stream) { cuda::findLogLuminanceMinMax(in[0], out, stream); }},
+        {"findLogLuminanceMinMax",
+         {colours},
+         [](auto& in, auto& out, auto& stream) { cuda::findLogLuminanceMinMax(in[0], out, stream); }},
         {"tonemap", {colours}, [](auto& in, auto& out, auto& stream) { cuda::tonemap(in[0], out, stream); }},
         {"nanMedianOfFew", std::vector(5, floats), median},
         {"nanMedianOfMany", std::vector(260, Input{CV_8UC1, 256}), median},
-        {"segmentPool", {{CV_8UC3, 256}, labels}, [](auto& in, auto& out, auto& stream) { cuda::segmentPool(in[0], in[1], out, 40, POOL_MEAN, stream); }},
-        {"segmentUnpool", {floats, labels}, [](auto& in, auto& out, auto& stream) { cuda::segmentUnpool(in[0].colRange(0, 3), in[1], out, stream); }},
-        {"gridPool", {floats, {CV_32SC2, 9}}, [](auto& in, auto& out, auto& stream) { cuda::gridPool(in[0], in[1].rowRange(0, 2), out, {9, 9}, POOL_MAX, stream); }},
-        {"sortByKey", {floats}, [](auto& in, auto& out, auto& stream) { cuda::sortByKey(in[0], cv::noArray(), out, cv::noArray(), stream); }},
+        {"segmentPool",
+         {{CV_8UC3, 256}, labels},
+         [](auto& in, auto& out, auto& stream) { cuda::segmentPool(in[0], in[1], out, 40, POOL_MEAN, stream); }},
+        {"segmentUnpool",
+         {floats, labels},
+         [](auto& in, auto& out, auto& stream) { cuda::segmentUnpool(in[0].colRange(0, 3), in[1], out, stream); }},
+        {"gridPool",
+         {floats, {CV_32SC2, 9}},
+         [](auto& in, auto& out, auto& stream) {
+             cuda::gridPool(in[0], in[1].rowRange(0, 2), out, {9, 9}, POOL_MAX, stream);
+         }},
+        {"sortByKey",
+         {floats},
+         [](auto& in, auto& out, auto& stream) { cuda::sortByKey(in[0], cv::noArray(), out, cv::noArray(), stream); }},
     };
 }
 
@@ -85,7 +97,8 @@ cudaGraph_t capture(Stream& stream, const std::function<void()>& work)
     return graph;
 }
 
-void replay(cudaGraph_t graph, Stream& stream, int times, const std::function<void(int)>& before, const std::function<void(int)>& after)
+void replay(cudaGraph_t graph, Stream& stream, int times, const std::function<void(int)>& before,
+            const std::function<void(int)>& after)
 {
     cudaGraphExec_t executable = nullptr;
     ASSERT_EQ(cudaGraphInstantiate(&executable, graph), cudaSuccess);
@@ -134,8 +147,9 @@ class GpuStreams : public GpuTest, public testing::WithParamInterface<Operation>
 TEST_P(GpuStreams, ReplaysFromAGraphOnNewData)
 {
     Warm warm(GetParam(), 1);
-    replay(capture(warm.stream, [&] { warm.enqueue(); }), warm.stream, 2, [&](int round) { warm.refill(2 + round); },
-           [&](int round) { EXPECT_TRUE(warm.holdsResultOf(2 + round)); });
+    replay(
+        capture(warm.stream, [&] { warm.enqueue(); }), warm.stream, 2, [&](int round) { warm.refill(2 + round); },
+        [&](int round) { EXPECT_TRUE(warm.holdsResultOf(2 + round)); });
 }
 
 TEST_P(GpuStreams, ReturnsWhileConcurrentWorkHoldsTheStream)
@@ -251,8 +265,9 @@ TEST_F(GpuCalls, SortedValuesReplayFromAGraph)
     Stream stream;
     const auto sortInPlace = [&] { cv::cuda::sortByKey(keys, values, keys, values, stream); };
     sortInPlace();
-    replay(capture(stream, sortInPlace), stream, 1, [&](int) { keys.upload(row({3, 2, 1}), stream); },
-           [&](int) { EXPECT_TRUE(sameBits(Gpu::get(values[0]), row({30, 20, 10}))); });
+    replay(
+        capture(stream, sortInPlace), stream, 1, [&](int) { keys.upload(row({3, 2, 1}), stream); },
+        [&](int) { EXPECT_TRUE(sameBits(Gpu::get(values[0]), row({30, 20, 10}))); });
 }
 
 TEST_F(GpuCalls, ScratchIsKeptUntilTrimmed)

@@ -127,7 +127,8 @@ TYPED_TEST(Median, MayOverwriteAFrameOrStraddleTwo)
                 rois[i] = parent.rowRange(20 * i, 20 * i + 20);
             auto dst = parent.rowRange(firstRow, firstRow + 20);
             TypeParam::nanMedian(rois, dst);
-            EXPECT_TRUE(sameValues(TypeParam::get(parent.rowRange(firstRow, firstRow + 20)), reference::nanMedian(frames)));
+            EXPECT_TRUE(
+                sameValues(TypeParam::get(parent.rowRange(firstRow, firstRow + 20)), reference::nanMedian(frames)));
         }
     }
 }
@@ -136,7 +137,8 @@ TYPED_TEST(Median, RemovesThePeopleFromARoom)
 {
     if (externalFolder().empty())
         GTEST_SKIP() << "IMGSTATS_TEST_DATA is not set";
-    const std::set<std::filesystem::path> paths(std::filesystem::directory_iterator(externalFolder() + "/stack/people"), {});
+    const std::set<std::filesystem::path> paths(std::filesystem::directory_iterator(externalFolder() + "/stack/people"),
+                                                {});
     std::vector<cv::Mat> frames;
     frames.reserve(paths.size());
     for (const auto& path : paths)

@@ -34,7 +34,8 @@ cv::Mat gridded(const cv::Mat& values, const cv::Mat& coords, cv::Size size, Poo
 
 //! Maxima are exact, and means within 2e-6 of the mean magnitude. `poolByReference` takes the values.
 template <class Reference>
-testing::AssertionResult agrees(const cv::Mat& actual, const cv::Mat& values, PoolOp op, const Reference& poolByReference)
+testing::AssertionResult agrees(const cv::Mat& actual, const cv::Mat& values, PoolOp op,
+                                const Reference& poolByReference)
 {
     if (op == POOL_MAX)
         return sameValues(actual, poolByReference(values));
@@ -55,7 +56,8 @@ cv::Mat blockLabels(cv::Size size, int depth, int side, int segments, cv::RNG& r
 
 TYPED_TEST(SegmentPool, TakesTheMaximumOfNegatives)
 {
-    EXPECT_TRUE(sameValues(pooled<TypeParam>(row({-0.1, -0.2, -0.3}), row({0, 1, 0}, CV_32S), 2, POOL_MAX), row({-0.1, -0.2}).t()));
+    EXPECT_TRUE(sameValues(pooled<TypeParam>(row({-0.1, -0.2, -0.3}), row({0, 1, 0}, CV_32S), 2, POOL_MAX),
+                           row({-0.1, -0.2}).t()));
     EXPECT_TRUE(sameValues(pooled<TypeParam>(row({-1, 2}), row({0, 0}, CV_32S), 1, POOL_MAX), row({2})));
 }
 
@@ -69,12 +71,15 @@ TYPED_TEST(SegmentPool, TellsAnEmptySegmentFromTheLowestValue)
 
 TYPED_TEST(SegmentPool, LeavesOutLabelsWithNoRow)
 {
-    EXPECT_TRUE(sameValues(pooled<TypeParam>(row({1, 2, 4}), row({-100, 0, 9}, CV_32S), 2, POOL_MEAN), row({2, kNaN}).t()));
+    EXPECT_TRUE(
+        sameValues(pooled<TypeParam>(row({1, 2, 4}), row({-100, 0, 9}, CV_32S), 2, POOL_MEAN), row({2, kNaN}).t()));
 }
 
 TYPED_TEST(SegmentPool, KeepsMeansAccurate)
 {
-    const auto meanOf = [](const cv::Mat& src) { return pooled<TypeParam>(src, cv::Mat::zeros(src.size(), CV_8U), 1, POOL_MEAN); };
+    const auto meanOf = [](const cv::Mat& src) {
+        return pooled<TypeParam>(src, cv::Mat::zeros(src.size(), CV_8U), 1, POOL_MEAN);
+    };
     EXPECT_TRUE(sameValues(meanOf(cv::Mat(512, 512, CV_32F, cv::Scalar(0.1))), row({0.1})));
     EXPECT_TRUE(sameValues(meanOf(row({200, 200}, CV_8U)), row({200})));
     EXPECT_TRUE(sameValues(meanOf(cv::repeat(row({1, 3}, CV_16F), 1, 5000)), row({2})));
@@ -100,13 +105,16 @@ TYPED_TEST(SegmentPool, MatchesTheReferenceOnAnRoi)
             const cv::Size size(random.uniform(1, 90), random.uniform(1, 70));
             const int segments = random.uniform(1, 200);
             const cv::Mat src = randomMat(size, CV_MAKETYPE(depth, channels), kAllFills[random(3)], random);
-            const cv::Mat labels = blockLabels(size, std::array{CV_8U, CV_16U, CV_32S}[random(3)], 1 << random(6), segments, random);
+            const cv::Mat labels =
+                blockLabels(size, std::array{CV_8U, CV_16U, CV_32S}[random(3)], 1 << random(6), segments, random);
             for (const PoolOp op : {POOL_MAX, POOL_MEAN}) {
                 Guarded<TypeParam> table({channels, segments}, op == POOL_MAX ? depth : CV_32F, 1);
-                TypeParam::segmentPool(Guarded<TypeParam>(src, 3).roi, Guarded<TypeParam>(labels, 1).roi, table.roi, segments, op);
-                EXPECT_TRUE(agrees(table.content(), src, op, [&](const cv::Mat& values) {
-                    return reference::segmentPool(values, labels, segments, op);
-                })) << size << cv::typeToString(src.type()) << " op " << op;
+                TypeParam::segmentPool(Guarded<TypeParam>(src, 3).roi, Guarded<TypeParam>(labels, 1).roi, table.roi,
+                                       segments, op);
+                EXPECT_TRUE(
+                    agrees(table.content(), src, op,
+                           [&](const cv::Mat& values) { return reference::segmentPool(values, labels, segments, op); }))
+                    << size << cv::typeToString(src.type()) << " op " << op;
             }
         }
     }
@@ -154,13 +162,15 @@ TYPED_TEST(GridPool, ChecksXAndYSeparately)
 
 TYPED_TEST(GridPool, GivesEmptyCellsForNoPoints)
 {
-    EXPECT_TRUE(sameValues(gridded<TypeParam>(cv::Mat(), cv::Mat(), {3, 2}, POOL_MEAN), cv::Mat(2, 3, CV_32F, cv::Scalar(kNaN))));
+    EXPECT_TRUE(sameValues(gridded<TypeParam>(cv::Mat(), cv::Mat(), {3, 2}, POOL_MEAN),
+                           cv::Mat(2, 3, CV_32F, cv::Scalar(kNaN))));
 }
 
 TYPED_TEST(GridPool, KeepsTheMeanOfACrowdedCellAccurate)
 {
     const cv::Mat values(1, 262144, CV_32F, cv::Scalar(0.1));
-    EXPECT_TRUE(sameValues(gridded<TypeParam>(values, cv::Mat::zeros(values.size(), CV_32SC2), {1, 1}, POOL_MEAN), row({0.1})));
+    EXPECT_TRUE(
+        sameValues(gridded<TypeParam>(values, cv::Mat::zeros(values.size(), CV_32SC2), {1, 1}, POOL_MEAN), row({0.1})));
 }
 
 TYPED_TEST(GridPool, MatchesTheReferenceForEveryWayToShareCoordinates)
@@ -174,10 +184,13 @@ TYPED_TEST(GridPool, MatchesTheReferenceForEveryWayToShareCoordinates)
             const cv::Mat coords = uniformMat({points, coordRows}, CV_32SC2, -1, 32, random);
             for (const PoolOp op : {POOL_MAX, POOL_MEAN}) {
                 Guarded<TypeParam> dst({size.width, planes * size.height}, op == POOL_MAX ? depth : CV_32F, 1);
-                TypeParam::gridPool(Guarded<TypeParam>(values, 3).roi, Guarded<TypeParam>(coords, 1).roi, dst.roi, size, op);
-                EXPECT_TRUE(agrees(dst.content(), values, op, [&, size = size](const cv::Mat& samples) {
-                    return reference::gridPool(samples, coords, size, op);
-                })) << depth << " " << planes << " " << coordRows << " op " << op;
+                TypeParam::gridPool(Guarded<TypeParam>(values, 3).roi, Guarded<TypeParam>(coords, 1).roi, dst.roi, size,
+                                    op);
+                EXPECT_TRUE(agrees(dst.content(), values, op,
+                                   [&, size = size](const cv::Mat& samples) {
+                                       return reference::gridPool(samples, coords, size, op);
+                                   }))
+                    << depth << " " << planes << " " << coordRows << " op " << op;
             }
         }
     }

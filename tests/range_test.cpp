@@ -91,7 +91,8 @@ TYPED_TEST(Range, SeesEverySampleOfAnRoiAndNoOther)
                 samples(0, x) = 3;
                 samples(1, kWidth - 1 - x) = 9;
                 const Guarded<TypeParam> src(converted(samples, depth), left);
-                ASSERT_TRUE(sameValues(minMaxOf<TypeParam>(src.roi), row({3, 9}, CV_64F))) << depth << " " << left << " " << x;
+                ASSERT_TRUE(sameValues(minMaxOf<TypeParam>(src.roi), row({3, 9}, CV_64F)))
+                    << depth << " " << left << " " << x;
             }
         }
     }

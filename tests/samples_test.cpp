@@ -23,7 +23,8 @@ protected:
     //! Runs in a folder of its own.
     bool run(const std::string& command)
     {
-        const std::string line = "cd '" + folder_.string() + "' && '" IMGSTATS_SAMPLES_DIR "'/" + command + " >log 2>&1";
+        const std::string line =
+            "cd '" + folder_.string() + "' && '" IMGSTATS_SAMPLES_DIR "'/" + command + " >log 2>&1";
         const bool succeeded = std::system(line.c_str()) == 0;
         std::ostringstream text;
         text << std::ifstream(folder_ / "log").rdbuf();

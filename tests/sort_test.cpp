@@ -60,15 +60,20 @@ TYPED_TEST(SortByKey, MatchesTheReferenceOnAnRoi)
     for (const int depth : kAllDepths) {
         for (const cv::Size size : {cv::Size(1, 1), {17, 8}, {131, 67}}) {
             const int flags = random(2) == 0 ? cv::SORT_ASCENDING : cv::SORT_DESCENDING;
-            const cv::Mat keys = randomMat(size, depth, size.width == 17 ? kAllFills[random(2)] : Fill::kAwkward, random);
-            const auto reordered = [&](const cv::Mat& array) { return reference::reorderByKey(keys, array, flags != 0); };
+            const cv::Mat keys =
+                randomMat(size, depth, size.width == 17 ? kAllFills[random(2)] : Fill::kAwkward, random);
+            const auto reordered = [&](const cv::Mat& array) {
+                return reference::reorderByKey(keys, array, flags != 0);
+            };
 
             std::vector<cv::Mat> values;
             std::vector<Guarded<TypeParam>> outputs;
             Arrays<TypeParam> inputRois;
             Arrays<TypeParam> outputRois;
-            for (const int type : {CV_8UC3, CV_16SC1, CV_32FC1, CV_32SC2, CV_64FC2, CV_8UC(size.width < 20 ? 127 : 5)}) {
-                values.push_back(randomMat(type == CV_32FC1 ? cv::Size(1, size.area()) : size, type, Fill::kAwkward, random));
+            for (const int type :
+                 {CV_8UC3, CV_16SC1, CV_32FC1, CV_32SC2, CV_64FC2, CV_8UC(size.width < 20 ? 127 : 5)}) {
+                values.push_back(
+                    randomMat(type == CV_32FC1 ? cv::Size(1, size.area()) : size, type, Fill::kAwkward, random));
                 inputRois.push_back(Guarded<TypeParam>(values.back(), 1).roi);
                 outputRois.push_back(outputs.emplace_back(values.back().size(), type, 2).roi);
             }

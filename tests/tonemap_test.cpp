@@ -49,7 +49,8 @@ cv::Mat randomRadiance(cv::Size size, int type, cv::RNG& random)
 
 TYPED_TEST(Tonemap, SpreadsFourGreysEvenly)
 {
-    EXPECT_TRUE(sameValues(tonemapped<TypeParam>(row({1, 10, 100, 1000}), linearFloat()), row({0, 1 / 3.0, 2 / 3.0, 1}), 1e-6));
+    EXPECT_TRUE(
+        sameValues(tonemapped<TypeParam>(row({1, 10, 100, 1000}), linearFloat()), row({0, 1 / 3.0, 2 / 3.0, 1}), 1e-6));
 }
 
 TYPED_TEST(Tonemap, GivesEightBitSrgbByDefault)
@@ -114,7 +115,8 @@ TYPED_TEST(Tonemap, GivesARepeatedImageTheSamePicture)
 {
     cv::RNG random(3);
     const cv::Mat tile = randomRadiance({201, 64}, CV_32FC3, random);
-    EXPECT_TRUE(sameBits(tonemapped<TypeParam>(cv::repeat(tile, 16, 8)), cv::repeat(tonemapped<TypeParam>(tile), 16, 8)));
+    EXPECT_TRUE(
+        sameBits(tonemapped<TypeParam>(cv::repeat(tile, 16, 8)), cv::repeat(tonemapped<TypeParam>(tile), 16, 8)));
 }
 
 TYPED_TEST(Tonemap, WorksInPlace)

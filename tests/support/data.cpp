@@ -18,7 +18,8 @@ cv::Mat decodeWith(const Load& load, const std::string& path, int depth)
     int width = 0;
     int height = 0;
     int channels = 0;
-    const std::unique_ptr<void, void (*)(void*)> pixels(load(path.c_str(), &width, &height, &channels, 0), stbi_image_free);
+    const std::unique_ptr<void, void (*)(void*)> pixels(load(path.c_str(), &width, &height, &channels, 0),
+                                                        stbi_image_free);
     if (pixels == nullptr)
         throw std::runtime_error(path + ": " + stbi_failure_reason());
     const cv::Mat decoded(height, width, CV_MAKETYPE(depth, channels), pixels.get());

@@ -170,7 +170,8 @@ cv::Mat gridPool(const cv::Mat& values, const cv::Mat& coords, cv::Size gridSize
     for (int plane = 0; plane < values.rows; ++plane)
         for (int i = 0; i < values.cols; ++i)
             if (const auto point = coords.at<cv::Point>(plane % coords.rows, i); cv::Rect({}, gridSize).contains(point))
-                groups[(plane * gridSize.height + point.y) * gridSize.width + point.x].push_back(samples.at<double>(plane, i));
+                groups[(plane * gridSize.height + point.y) * gridSize.width + point.x].push_back(
+                    samples.at<double>(plane, i));
     return poolGroups(groups, {gridSize.width, values.rows * gridSize.height}, values.depth(), op);
 }
 

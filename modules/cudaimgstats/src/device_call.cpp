@@ -10,8 +10,7 @@ using cv::cuda::GpuMat;
 
 DeviceCall::DeviceCall(const char* function, cv::cuda::Stream& stream)
     : Checker(function), Workspace(cv::cuda::StreamAccessor::getStream(stream)), waits_(Workspace::stream() == nullptr)
-{
-}
+{}
 
 void DeviceCall::requireWaitable(const char* reason) const
 {
@@ -50,7 +49,8 @@ void DeviceCall::copy(const Plane& from, const Plane& to) const
         return;
     // A 2D copy is slow for short rows and refuses those over 2 GB.
     if (from.isContinuous() && to.isContinuous())
-        CV_CUDEV_SAFE_CALL(cudaMemcpyAsync(to.data, from.data, from.rowBytes() * from.rows, cudaMemcpyDefault, stream()));
+        CV_CUDEV_SAFE_CALL(
+            cudaMemcpyAsync(to.data, from.data, from.rowBytes() * from.rows, cudaMemcpyDefault, stream()));
     else
         CV_CUDEV_SAFE_CALL(cudaMemcpy2DAsync(to.data, to.step, from.data, from.step, from.rowBytes(), from.rows,
                                              cudaMemcpyDefault, stream()));

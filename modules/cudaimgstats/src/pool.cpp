@@ -13,7 +13,8 @@ void segmentPool(InputArray src, InputArray labels, OutputArray table, int numSe
     gpu::DeviceCall call("segmentPool", stream);
     const auto image = call.input(src, "src");
     const auto map = call.input(labels, "labels");
-    poolSegments(call, image, map, call.output(table, "table", checkSegmentPool(call, image, map, numSegments, op)), op);
+    poolSegments(call, image, map, call.output(table, "table", checkSegmentPool(call, image, map, numSegments, op)),
+                 op);
     call.finish();
 }
 

@@ -84,7 +84,8 @@ template <class T>
 void medianOfFrames(const std::vector<Plane>& frames, View<T> dst)
 {
     constexpr int64_t kWidth = Tile<T>::kWidth;
-    const int64_t columnsPerTask = kWidth * ceilDiv<int64_t>(kItemsPerTask, kWidth * static_cast<int64_t>(frames.size()));
+    const int64_t columnsPerTask =
+        kWidth * ceilDiv<int64_t>(kItemsPerTask, kWidth * static_cast<int64_t>(frames.size()));
     forEachSpan(dst.rows, dst.cols, columnsPerTask, [&](int64_t y, int64_t begin, int64_t end) {
         Tile<T> tile(frames.size());
         for (int64_t x = begin; x < end; x += kWidth) {

@@ -54,11 +54,12 @@ Range<double> measureRange(const Plane& src, Quantity quantity)
         using Measure = typename decltype(tag)::Type;
         auto view = src.view<const typename Measure::Sample>();
         flattenTogether(view);
-        forEachSpan(view.rows, view.cols / Measure::kSamples, kItemsPerTask, [&](int64_t y, int64_t begin, int64_t end) {
-            const auto ofSpan = measureSpan<Measure>(view.row(y) + begin * Measure::kSamples, end - begin);
-            const std::lock_guard lock(mutex);
-            range = Range<double>::merge(range, ofSpan);
-        });
+        forEachSpan(view.rows, view.cols / Measure::kSamples, kItemsPerTask,
+                    [&](int64_t y, int64_t begin, int64_t end) {
+                        const auto ofSpan = measureSpan<Measure>(view.row(y) + begin * Measure::kSamples, end - begin);
+                        const std::lock_guard lock(mutex);
+                        range = Range<double>::merge(range, ofSpan);
+                    });
     });
     return range;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Tables of pooling partials in device memory, merged into by atomics.
+// Tables of pooling partials in device memory, merged into by atomics. `take` reads a partial and clears it with an
+// exchange, which is one trip to the L2 cache where a load and a store are two.
 
 #include "launch.cuh"
 #include "pool.hpp"
@@ -16,10 +17,11 @@ struct Accumulators<Peak<Rank>> {
 
     Rank* ranks;
 
-    Accumulators(Workspace& workspace, int64_t count) : ranks(workspace.allocate<Rank>(count)) {}
+    static Accumulators allocate(Workspace& workspace, int64_t count) { return {workspace.allocate<Rank>(count)}; }
 
+    __device__ Accumulators from(int64_t first) const { return {ranks + first}; }
     __device__ void merge(int64_t i, Peak<Rank> peak) const { atomicMax(ranks + i, peak.rank); }
-    __device__ Peak<Rank> read(int64_t i) const { return {ranks[i]}; }
+    __device__ Peak<Rank> take(int64_t i) const { return {atomicExch(ranks + i, 0)}; }
     __device__ void clear(int64_t i) const { ranks[i] = 0; }
 };
 
@@ -31,10 +33,12 @@ struct Accumulators<Total> {
     double* sums;
     uint32_t* counts;
 
-    Accumulators(Workspace& workspace, int64_t count)
-        : sums(workspace.allocate<double>(count)), counts(workspace.allocate<uint32_t>(count))
+    static Accumulators allocate(Workspace& workspace, int64_t count)
     {
+        return {workspace.allocate<double>(count), workspace.allocate<uint32_t>(count)};
     }
+
+    __device__ Accumulators from(int64_t first) const { return {sums + first, counts + first}; }
 
     __device__ void merge(int64_t i, Total total) const
     {
@@ -42,7 +46,11 @@ struct Accumulators<Total> {
         atomicAdd(counts + i, total.count);
     }
 
-    __device__ Total read(int64_t i) const { return {sums[i], counts[i]}; }
+    __device__ Total take(int64_t i) const
+    {
+        return {bitCast<double>(atomicExch(reinterpret_cast<unsigned long long*>(sums + i), 0)),
+                atomicExch(counts + i, 0)};
+    }
 
     __device__ void clear(int64_t i) const
     {
@@ -50,6 +58,17 @@ struct Accumulators<Total> {
         counts[i] = 0;
     }
 };
+
+template <class Rank>
+__device__ Peak<Rank> shuffleDown(Peak<Rank> peak, int distance)
+{
+    return {__shfl_down_sync(kAllLanes, peak.rank, distance)};
+}
+
+__device__ inline Total shuffleDown(Total total, int distance)
+{
+    return {__shfl_down_sync(kAllLanes, total.sum, distance), __shfl_down_sync(kAllLanes, total.count, distance)};
+}
 
 template <class Partial>
 __global__ void clearKernel(Accumulators<Partial> accumulators, int64_t count)
@@ -64,8 +83,9 @@ template <class Partial>
 Accumulators<Partial> emptyAccumulators(Workspace& workspace, int64_t count)
 {
     constexpr int kThreads = 256;
-    const Accumulators<Partial> accumulators(workspace, count);
-    launch(workspace, clearKernel<Partial>, oneWave<clearKernel<Partial>, kThreads>(workspace, count), accumulators, count);
+    const auto accumulators = Accumulators<Partial>::allocate(workspace, count);
+    launch(workspace, clearKernel<Partial>, oneWave<clearKernel<Partial>, kThreads>(workspace, count), accumulators,
+           count);
     return accumulators;
 }
 

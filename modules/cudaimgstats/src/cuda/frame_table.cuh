@@ -14,6 +14,12 @@ struct Frame {
     size_t step;
 
     __device__ const uint8_t* at(uint32_t y, int64_t byte) const { return data + y * step + byte; }
+
+    //! Two instructions instead of six, for a frame of aligned words that spans less than kNarrowSpan bytes.
+    __device__ uint32_t wordAt(uint32_t y, uint32_t word) const
+    {
+        return reinterpret_cast<const uint32_t*>(data)[y * static_cast<uint32_t>(step / 4) + word];
+    }
 };
 
 template <int kCapacity>

@@ -9,6 +9,9 @@ namespace cv::imgstats::gpu {
 //! Past this a thread's column no longer leaves registers for enough other threads.
 constexpr size_t kMostNetworkFrames = 64;
 
+//! The network finds a 4-byte word by a 32-bit index.
+constexpr int64_t kNarrowSpan = int64_t{4} << 32;
+
 //! A thread sorts its column of the stack in registers. Reads each sample once.
 void medianByNetwork(Workspace& workspace, const std::vector<Plane>& frames, const Plane& dst);
 

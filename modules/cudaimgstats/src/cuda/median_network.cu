@@ -1,5 +1,5 @@
-// The median of a short stack. Padding a column with the lowest and the highest value in turn, in place of NaN and up to
-// the network's size, keeps its median in the middle, so a few sizes serve every count of frames and of NaN.
+// The median of a short stack. Padding a column with the lowest and the highest value in turn, in place of NaN and up
+// to the network's size, keeps its median in the middle, so a few sizes serve every count of frames and of NaN.
 
 #include "frame_table.cuh"
 #include "median.hpp"
@@ -9,15 +9,9 @@
 namespace cv::imgstats::gpu {
 namespace {
 
-#ifndef X_MT
-#define X_MT 128
-#endif
-#ifndef X_MAD
-#define X_MAD 0
-#endif
-constexpr int kThreads = X_MT;
+constexpr int kThreads = 128;
 
-using Capacities = Choices<2, 4, 6, 8, 10, 12, 16, 20, 24, 28, 32, 40, 48, 56, 64>;
+using Capacities = Choices<2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 40, 48, 56, 64>;
 static_assert(Capacities::kLargest == kMostNetworkFrames);
 
 //! The most frames that a smaller network would have taken: slots below this are always filled.
@@ -34,8 +28,14 @@ template <int kCapacity>
 constexpr int kWordsPerThread = kCapacity <= 6 ? 4 : (kCapacity <= 12 ? 2 : 1);
 
 struct FloatOrder {
-    __device__ static uint32_t min(uint32_t a, uint32_t b) { return __float_as_uint(fminf(__uint_as_float(a), __uint_as_float(b))); }
-    __device__ static uint32_t max(uint32_t a, uint32_t b) { return __float_as_uint(fmaxf(__uint_as_float(a), __uint_as_float(b))); }
+    __device__ static uint32_t min(uint32_t a, uint32_t b)
+    {
+        return __float_as_uint(fminf(__uint_as_float(a), __uint_as_float(b)));
+    }
+    __device__ static uint32_t max(uint32_t a, uint32_t b)
+    {
+        return __float_as_uint(fmaxf(__uint_as_float(a), __uint_as_float(b)));
+    }
 };
 
 //! Orders two 16-bit values with each instruction.
@@ -44,22 +44,25 @@ struct PairOrder {
     __device__ static uint32_t max(uint32_t a, uint32_t b) { return __vmaxu2(a, b); }
 };
 
+//! Passed as an argument, so that the compiler cannot turn multiplications by them back into additions.
 struct Units {
     uint32_t one = 1;
     uint32_t minusOne = ~0U;
 };
 
-template <class Order>
+/** Minimum and maximum share one half-rate pipeline, so some comparators find their maximum as sum less minimum on the
+multiply-add pipeline instead. That lengthens the code, which in the largest networks would overflow the instruction
+cache. */
+template <class Order, int kCapacity>
 struct Exchange {
+    static constexpr int kBySumInSix = kCapacity <= 32 ? 4 : 3;
+
     Units units;
 
     __device__ __forceinline__ void operator()(uint32_t& low, uint32_t& high, int position) const
     {
         const uint32_t smaller = Order::min(low, high);
-        if (position % 6 < X_MAD)
-            high = smaller * units.minusOne + (low * units.one + high);
-        else
-            high = Order::max(low, high);
+        high = position % 6 < kBySumInSix ? smaller * units.minusOne + (low * units.one + high) : Order::max(low, high);
         low = smaller;
     }
 };
@@ -74,11 +77,12 @@ template <class Order, int kCapacity>
 __device__ __forceinline__ Middle middleOf(uint32_t (&column)[kCapacity], Units units)
 {
     constexpr int kHalf = kCapacity / 2;
-    sortByNetwork<kHalf>(column, Exchange<Order>{units});
-    sortByNetwork<kHalf>(column + kHalf, Exchange<Order>{units});
+    const Exchange<Order, kCapacity> exchange{units};
+    sortByNetwork<kHalf>(column, exchange);
+    sortByNetwork<kHalf>(column + kHalf, exchange);
 #pragma unroll
     for (int i = 0; i < kHalf; ++i)
-        Exchange<Order>{units}(column[i], column[kCapacity - 1 - i], i);
+        exchange(column[i], column[kCapacity - 1 - i], i);
     Middle middle{column[0], column[kHalf]};
 #pragma unroll
     for (int i = 1; i < kHalf; ++i)
@@ -104,7 +108,8 @@ __device__ __forceinline__ uint32_t medianOfWords(Tag<float>, uint32_t (&column)
     return odd ? middle.upper : __float_as_uint(midpoint(__uint_as_float(middle.lower), __uint_as_float(middle.upper)));
 }
 
-//! Four bytes, as two pairs. A byte in the top of a 16-bit value decides its order, so the byte below needs no clearing.
+//! Four bytes, as two pairs. A byte in the top of a 16-bit value decides its order, so the byte below needs no
+//! clearing.
 template <int kCapacity>
 __device__ __forceinline__ uint32_t medianOfWords(Tag<uint8_t>, uint32_t (&column)[kCapacity], int count, Units units)
 {
@@ -125,23 +130,20 @@ __device__ __forceinline__ uint32_t medianOfWords(Tag<uint8_t>, uint32_t (&colum
     uint32_t median = 0;
 #pragma unroll
     for (int shift = 0; shift < 32; shift += 8)
-        median |= uint32_t{midpoint(static_cast<uint8_t>(lower >> shift), static_cast<uint8_t>(upper >> shift))} << shift;
+        median |= uint32_t{midpoint(static_cast<uint8_t>(lower >> shift), static_cast<uint8_t>(upper >> shift))}
+                  << shift;
     return median;
 }
 
 //! The word at `byte` of each frame's row `y`, of which `length` bytes are within the row.
 template <int kCapacity>
-__device__ __forceinline__ void loadColumn(const FrameTable<kCapacity>& stack, uint32_t y, int64_t byte, int length, bool whole,
-                           uint32_t (&column)[kCapacity])
+__device__ __forceinline__ void loadColumn(const FrameTable<kCapacity>& stack, uint32_t y, int64_t byte, int length,
+                                           bool whole, uint32_t (&column)[kCapacity])
 {
     if (whole) {
 #pragma unroll
         for (int i = 0; i < kCapacity; ++i)
-#ifdef X_ADDR
-            column[i] = i < kFilledSlots<kCapacity> || i < stack.count ? reinterpret_cast<const uint32_t*>(stack.frames[i].data)[y * uint32_t(stack.frames[i].step / 4) + uint32_t(byte / 4)] : 0;
-#else
-            column[i] = i < kFilledSlots<kCapacity> || i < stack.count ? *reinterpret_cast<const uint32_t*>(stack.frames[i].at(y, byte)) : 0;
-#endif
+            column[i] = i < kFilledSlots<kCapacity> || i < stack.count ? stack.frames[i].wordAt(y, byte / 4) : 0;
         return;
     }
 #pragma unroll
@@ -155,8 +157,9 @@ __device__ __forceinline__ void loadColumn(const FrameTable<kCapacity>& stack, u
 }
 
 template <class T, int kCapacity>
-__global__ void __launch_bounds__(kThreads) medianKernel(const __grid_constant__ FrameTable<kCapacity> stack,
-                                                         View<uint8_t> dst, uint32_t warpsPerRow, bool aligned, Units units)
+__global__ void __launch_bounds__(kThreads)
+    medianKernel(const __grid_constant__ FrameTable<kCapacity> stack, View<uint8_t> dst, uint32_t warpsPerRow,
+                 bool aligned, Units units)
 {
     constexpr int kWords = kWordsPerThread<kCapacity>;
     const uint32_t warp = blockIdx.x * (kThreads / kWarpSize) + warpInBlock();

@@ -1,4 +1,5 @@
-// The median of a tall stack, by radix selection. A lane stands for a column, and the warps of a block share its frames.
+// The median of a tall stack, by radix selection. A lane stands for a column, and the warps of a block share its
+// frames.
 
 #include "frame_table.cuh"
 #include "median.hpp"
@@ -27,7 +28,8 @@ const Frame* upload(Workspace& workspace, const std::vector<Plane>& frames)
 {
     auto* table = workspace.allocate<Frame>(frames.size());
     for (size_t first = 0; first < frames.size(); first += kFramesPerUpload)
-        launch(workspace, uploadKernel, {1, kFramesPerUpload}, tabulate<kFramesPerUpload>(frames, first), table + first);
+        launch(workspace, uploadKernel, {1, kFramesPerUpload}, tabulate<kFramesPerUpload>(frames, first),
+               table + first);
     return table;
 }
 
@@ -47,7 +49,8 @@ struct Column {
             T samples[kInFlight];
 #pragma unroll
             for (int i = 0; i < kInFlight; ++i)
-                samples[i] = *reinterpret_cast<const T*>(frames[::min(first + i * kWarps, count - 1)].at(y, x * sizeof(T)));
+                samples[i] =
+                    *reinterpret_cast<const T*>(frames[::min(first + i * kWarps, count - 1)].at(y, x * sizeof(T)));
 #pragma unroll
             for (int i = 0; i < kInFlight; ++i)
                 if (first + i * kWarps < count && !isMissing(samples[i]))
@@ -110,7 +113,8 @@ __device__ Search descend(Shared& shared, Search search, bool firstPass)
 }
 
 template <class T>
-__global__ void __launch_bounds__(kThreads) medianKernel(const Frame* frames, int count, View<T> dst, uint32_t blocksPerRow)
+__global__ void __launch_bounds__(kThreads)
+    medianKernel(const Frame* frames, int count, View<T> dst, uint32_t blocksPerRow)
 {
     __shared__ Shared shared;
     const int lane = laneInWarp();

@@ -86,8 +86,8 @@ __device__ Packet<T, kLength> loadPacket(const T* row, int64_t x, int64_t cols)
 template <class T, int kLength>
 __device__ void storePacket(const Packet<T, kLength>& packet, T* row, int64_t x, int64_t cols)
 {
-    using Unit = std::conditional_t<sizeof packet % 16 == 0, uint4,
-                                    std::conditional_t<sizeof packet % 8 == 0, uint2, uint32_t>>;
+    using Unit =
+        std::conditional_t<sizeof packet % 16 == 0, uint4, std::conditional_t<sizeof packet % 8 == 0, uint2, uint32_t>>;
     const int remaining = static_cast<int>(::min(cols - x, int64_t{kLength}));
     if (remaining == kLength && reinterpret_cast<uintptr_t>(row + x) % sizeof(Unit) == 0) {
         Unit units[sizeof packet / sizeof(Unit)];

@@ -6,35 +6,44 @@ namespace cv::imgstats::gpu {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kRowsInFlight = 8;
+constexpr int kRowsInFlight = 4;
 
 //! Samples are only moved, so their size is all that matters of their type.
-template <class Bits, class Label>
-__global__ void __launch_bounds__(kThreads)
-    paintKernel(View<const Bits> table, View<const Label> labels, Strips strips, Bits unknown, View<Bits> dst)
+template <class Bits, int kChannels>
+__global__ void __launch_bounds__(kThreads) paintKernel(View<const Bits> table, LabelMap labelMap, Strips strips,
+                                                        Bits unknown, View<ChannelGroup<Bits, kChannels>> dst)
 {
     const StripCursor at = strips.cursor();
+    table.data += at.groupInPixel * kChannels;
+    Descent column(dst, at.top, at.group);
     for (int first = 0; first < at.rows; first += kRowsInFlight) {
-        Bits samples[kRowsInFlight];
+        int labels[kRowsInFlight];
+        labelMap.load(at, first, labels);
+        ChannelGroup<Bits, kChannels> groups[kRowsInFlight];
 #pragma unroll
         for (int i = 0; i < kRowsInFlight; ++i) {
-            const int label = labels.row(at.top + ::min(first + i, at.rows - 1))[at.pixel];
-            samples[i] = isWithin(label, static_cast<int>(table.rows)) ? table.row(label)[at.channel] : unknown;
+            const Bits* row = table.row(static_cast<unsigned>(labels[i]));
+#pragma unroll
+            for (int c = 0; c < kChannels; ++c)
+                groups[i].samples[c] = isWithin(labels[i], static_cast<int>(table.rows)) ? __ldg(row + c) : unknown;
         }
 #pragma unroll
-        for (int i = 0; i < kRowsInFlight; ++i)
+        for (int i = 0; i < kRowsInFlight; ++i) {
+            auto& group = column.next();
             if (first + i < at.rows)
-                dst.row(at.top + first + i)[at.sample] = samples[i];
+                group = groups[i];
+        }
     }
 }
 
-template <class Bits, class Label>
+template <int kChannels, class Bits>
 void paint(const Workspace& workspace, const Plane& table, const Plane& labels, Bits unknown, const Plane& dst)
 {
-    constexpr auto kKernel = paintKernel<Bits, Label>;
-    const Strips strips(dst, oneWave<kKernel, kThreads>(workspace, dst.pixels() * dst.channels()).blocks * kThreads, kRowsInFlight);
-    launch(workspace, kKernel, covering(strips.threads(), kThreads), table.view<const Bits>(), labels.view<const Label>(),
-           strips, unknown, dst.view<Bits>());
+    constexpr auto kKernel = paintKernel<Bits, kChannels>;
+    const int64_t resident = oneWave<kKernel, kThreads>(workspace, dst.pixels() * dst.channels()).blocks * kThreads;
+    const Strips strips(dst, kChannels, resident, kRowsInFlight);
+    launch(workspace, kKernel, covering(strips.threads(), kThreads), table.view<const Bits>(), LabelMap(labels), strips,
+           unknown, dst.view<ChannelGroup<Bits, kChannels>>());
 }
 
 } // namespace
@@ -43,9 +52,8 @@ void paintSegments(Workspace& workspace, const Plane& table, const Plane& labels
 {
     AllDepths::dispatch(table.depth(), [&](auto depth) {
         using T = typename decltype(depth)::Type;
-        using Bits = UnsignedOfSize<sizeof(T)>;
-        LabelDepths::dispatch(labels.depth(), [&](auto label) {
-            paint<Bits, typename decltype(label)::Type>(workspace, table, labels, bitCast<Bits>(missing<T>()), dst);
+        GroupSizes::dispatch(groupSizeFor(dst), [&](auto size) {
+            paint<decltype(size)::value>(workspace, table, labels, bitCast<BitsOf<T>>(missing<T>()), dst);
         });
     });
 }

@@ -1,7 +1,5 @@
-// Pools by label. A thread gathers a run of one label in registers, a warp joins the runs that end together, and only
-// then does an atomic reach the table.
-
-#include <cub/util_ptx.cuh>
+// Pools by label. A thread gathers a run of one label in registers, and parks it when the label changes. A warp joins
+// its neighbouring parked runs when one of its threads needs the room, and only then does an atomic reach the table.
 
 #include "accumulators.cuh"
 #include "strips.cuh"
@@ -9,109 +7,126 @@
 namespace cv::imgstats::gpu {
 namespace {
 
-#ifndef X_SR
-#define X_SR 8
-#endif
-#ifndef X_SW
-#define X_SW 1
-#endif
-constexpr int kThreads = 256;
-constexpr int kRowsInFlight = X_SR;
+constexpr int kThreads = 128;
+template <int kChannels>
+constexpr int kRowsInFlight = kChannels == 1 ? 8 : 4;
 
-//! The lanes of a warp that hold the same channel of neighbouring pixels.
-class ChannelLanes {
+template <class Partial, int kChannels>
+struct Run {
+    int label = -1;
+    Partial partials[kChannels] = {};
+};
+
+//! The lanes of a warp that hold the same channels of neighbouring pixels.
+class Neighbours {
 public:
-    __device__ explicit ChannelLanes(int channels) : channels_(channels)
+    __device__ explicit Neighbours(int spacing) : spacing_(spacing)
     {
-        for (int lane = laneInWarp() + channels; lane < kWarpSize; lane += channels)
+        for (int lane = laneInWarp() + spacing; lane < kWarpSize; lane += spacing)
             later_ |= 1U << lane;
     }
 
-    //! Merges each stretch of neighbours with one label into its first lane, and tells whether this lane is one.
-    template <class Partial>
-    __device__ bool join(int label, Partial& partial) const
+    //! Merges each stretch of runs with one label into its first lane, and tells whether this lane is one.
+    template <class Run>
+    __device__ bool join(Run& run) const
     {
-        if (channels_ >= kWarpSize)
+        if (spacing_ >= kWarpSize)
             return true;
         const int lane = laneInWarp();
-        const bool first = __shfl_up_sync(kAllLanes, label, channels_) != label || lane < channels_;
+        const bool first = __shfl_up_sync(kAllLanes, run.label, spacing_) != run.label || lane < spacing_;
         const unsigned laterFirsts = __ballot_sync(kAllLanes, first) & later_;
         const int end = laterFirsts != 0 ? __ffs(static_cast<int>(laterFirsts)) - 1 : kWarpSize;
-        for (int distance = channels_; __any_sync(kAllLanes, label >= 0 && lane + distance < end); distance *= 2) {
-            const Partial other = cub::ShuffleDown<kWarpSize>(partial, distance, kWarpSize - 1, kAllLanes);
-            if (lane + distance < end)
-                partial.merge(other);
+        for (int distance = spacing_; __any_sync(kAllLanes, run.label >= 0 && lane + distance < end); distance *= 2) {
+#pragma unroll
+            for (auto& partial : run.partials) {
+                const auto other = shuffleDown(partial, distance);
+                if (lane + distance < end)
+                    partial.merge(other);
+            }
         }
         return first;
     }
 
 private:
-    int channels_;
+    int spacing_;
     unsigned later_ = 0;
 };
 
-template <class Op, class Label>
+template <class Op, int kChannels>
 __global__ void __launch_bounds__(kThreads)
-    poolKernel(View<const typename Op::Sample> src, View<const Label> labels, Strips strips, int segments,
-               Accumulators<typename Op::Partial> table)
+    poolKernel(View<const ChannelGroup<typename Op::Sample, kChannels>> src, LabelMap labelMap, Strips strips,
+               int segments, Accumulators<typename Op::Partial> table)
 {
+    using Group = ChannelGroup<typename Op::Sample, kChannels>;
+    constexpr int kRows = kRowsInFlight<kChannels>;
     releaseSuccessor();
     const StripCursor at = strips.cursor();
-    const ChannelLanes lanes(strips.channels);
-    typename Op::Partial run{};
-    int runLabel = -1;
+    const Neighbours neighbours(strips.groupsPerPixel);
+    Run<typename Op::Partial, kChannels> current;
+    Run<typename Op::Partial, kChannels> parked;
 
-    const auto flush = [&](bool ends) {
-        const int label = ends && isWithin(runLabel, segments) ? runLabel : -1;
-        auto joined = run;
+    const auto flush = [&](auto& run) {
         awaitPredecessor();
-        if (lanes.join(label, joined) && label >= 0 && !joined.empty())
-            table.merge(int64_t{label} * strips.channels + at.channel, joined);
+        if (neighbours.join(run) && isWithin(run.label, segments)) {
+            const int64_t first = (int64_t{run.label} * strips.groupsPerPixel + at.groupInPixel) * kChannels;
+#pragma unroll
+            for (int c = 0; c < kChannels; ++c)
+                table.merge(first + c, run.partials[c]);
+        }
+        run.label = -1;
     };
 
-    for (int first = 0; first < strips.height; first += kRowsInFlight) {
-        typename Op::Sample samples[kRowsInFlight];
-        int rowLabels[kRowsInFlight];
+    Descent column(src, at.top, at.group);
+    for (int first = 0; first < strips.height; first += kRows) {
+        Group groups[kRows] = {};
+        int labels[kRows];
 #pragma unroll
-        for (int i = 0; i < kRowsInFlight; ++i) {
-            const bool inside = first + i < at.rows;
-            samples[i] = inside ? src.row(at.top + first + i)[at.sample] : typename Op::Sample{};
-            rowLabels[i] = inside ? labels.row(at.top + first + i)[at.pixel] : -1;
+        for (int i = 0; i < kRows; ++i) {
+            const Group& group = column.next();
+            if (first + i < at.rows)
+                groups[i] = group;
         }
-        runLabel = first == 0 ? rowLabels[0] : runLabel;
+        labelMap.load(at, first, labels);
 #pragma unroll
-        for (int i = 0; i < kRowsInFlight; ++i) {
-            const bool ends = rowLabels[i] != runLabel;
-            if (__any_sync(kAllLanes, ends)) {
-                flush(ends);
-                run = ends ? typename Op::Partial{} : run;
-                runLabel = rowLabels[i];
+        for (int i = 0; i < kRows; ++i) {
+            const bool ends = labels[i] != current.label;
+            if (__any_sync(kAllLanes, ends && parked.label >= 0))
+                flush(parked);
+            if (ends) {
+                parked = current;
+                current = {labels[i]};
             }
-            run.merge(Op::of(samples[i]));
+#pragma unroll
+            for (int c = 0; c < kChannels; ++c)
+                current.partials[c].merge(Op::of(groups[i].samples[c]));
         }
     }
-    flush(true);
+    flush(parked);
+    flush(current);
 }
 
 template <class Op>
-__global__ void __launch_bounds__(kThreads) finishKernel(Accumulators<typename Op::Partial> table, View<typename Op::Result> dst)
+__global__ void __launch_bounds__(kThreads)
+    finishKernel(Accumulators<typename Op::Partial> table, View<typename Op::Result> dst)
 {
     const int64_t i = threadInGrid();
     auto* result = dst.row(i / dst.cols) + i % dst.cols;
     awaitPredecessor();
     if (i < dst.rows * dst.cols)
-        *result = Op::finish(table.read(i));
+        *result = Op::finish(table.take(i));
 }
 
-template <class Op, class Label>
+template <class Op, int kChannels>
 void pool(Workspace& workspace, const Plane& src, const Plane& labels, const Plane& table)
 {
     // The fewer the strips, the fewer runs are cut short, so there are only as many as fill the device.
-    constexpr auto kKernel = poolKernel<Op, Label>;
-    const Strips strips(src, X_SW * oneWave<kKernel, kThreads>(workspace, src.pixels() * src.channels()).blocks * kThreads, kRowsInFlight);
+    constexpr auto kKernel = poolKernel<Op, kChannels>;
+    const int64_t resident = oneWave<kKernel, kThreads>(workspace, src.pixels() * src.channels()).blocks * kThreads;
+    const Strips strips(src, kChannels, resident, kRowsInFlight<kChannels>);
     const auto accumulators = emptyAccumulators<typename Op::Partial>(workspace, table.pixels());
-    launchChained(workspace, kKernel, covering(strips.threads(), kThreads), src.view<const typename Op::Sample>(),
-                  labels.view<const Label>(), strips, table.rows, accumulators);
+    launchChained(workspace, kKernel, covering(strips.threads(), kThreads),
+                  src.view<const ChannelGroup<typename Op::Sample, kChannels>>(), LabelMap(labels), strips, table.rows,
+                  accumulators);
     launchChained(workspace, finishKernel<Op>, covering(table.pixels(), kThreads), accumulators,
                   table.view<typename Op::Result>());
 }
@@ -121,8 +136,8 @@ void pool(Workspace& workspace, const Plane& src, const Plane& labels, const Pla
 void poolSegments(Workspace& workspace, const Plane& src, const Plane& labels, const Plane& table, PoolOp op)
 {
     dispatchPool(op, src.depth(), [&](auto pooling) {
-        LabelDepths::dispatch(labels.depth(), [&](auto label) {
-            pool<typename decltype(pooling)::Type, typename decltype(label)::Type>(workspace, src, labels, table);
+        GroupSizes::dispatch(groupSizeFor(src), [&](auto size) {
+            pool<typename decltype(pooling)::Type, decltype(size)::value>(workspace, src, labels, table);
         });
     });
 }

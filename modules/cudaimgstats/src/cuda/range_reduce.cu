@@ -4,14 +4,12 @@
 namespace cv::imgstats::gpu {
 namespace {
 
-#ifndef X_RT
-#define X_RT 512
-#endif
-constexpr int kThreads = X_RT;
+constexpr int kThreads = 512;
 constexpr int kReportThreads = 256;
 
 template <class Measure>
-__global__ void __launch_bounds__(kThreads) measureKernel(View<const typename Measure::Sample> src, Range<double>* partials)
+__global__ void __launch_bounds__(kThreads)
+    measureKernel(View<const typename Measure::Sample> src, Range<double>* partials)
 {
     releaseSuccessor();
     auto range = Range<typename Measure::Value>::none();
@@ -25,7 +23,8 @@ __global__ void __launch_bounds__(kThreads) measureKernel(View<const typename Me
         partials[blockIdx.x] = range.inDoubles();
 }
 
-__global__ void __launch_bounds__(kReportThreads) reportKernel(PartialRanges partials, Quantity quantity, Range<double>* dst)
+__global__ void __launch_bounds__(kReportThreads)
+    reportKernel(PartialRanges partials, Quantity quantity, Range<double>* dst)
 {
     awaitPredecessor();
     const Range<double> range = mergePartials<kReportThreads>(partials);
@@ -52,7 +51,8 @@ int countPartials(const Workspace& workspace, const Plane& src, Quantity quantit
     if (!src.empty())
         withSamples(src, quantity, [&](auto measure, auto samples) {
             using Measure = typename decltype(measure)::Type;
-            blocks = oneWave<measureKernel<Measure>, kThreads>(workspace, countPackets<Measure::kSamples>(samples)).blocks;
+            blocks =
+                oneWave<measureKernel<Measure>, kThreads>(workspace, countPackets<Measure::kSamples>(samples)).blocks;
         });
     return static_cast<int>(std::min<int64_t>(blocks, PartialRanges::kMost));
 }

@@ -12,8 +12,7 @@ public:
     explicit Sequence(const Plane& plane)
         : data_(plane.data), step_(plane.step), elementBytes_(plane.pixelBytes()),
           cols_(plane.isContinuous() ? 0 : plane.cols)
-    {
-    }
+    {}
 
     template <class T>
     __device__ T* at(uint32_t i) const

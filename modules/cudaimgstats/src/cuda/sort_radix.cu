@@ -14,8 +14,8 @@ constexpr int kThreads = 256;
 constexpr int kItemsPerThread = 4;
 
 template <class T>
-__global__ void __launch_bounds__(kThreads)
-    encodeKernel(Sequence keys, uint32_t count, bool descending, Key<T>* __restrict__ encoded, uint32_t* __restrict__ order)
+__global__ void __launch_bounds__(kThreads) encodeKernel(Sequence keys, uint32_t count, bool descending,
+                                                         Key<T>* __restrict__ encoded, uint32_t* __restrict__ order)
 {
 #pragma unroll kItemsPerThread
     for (int64_t i = threadInGrid(); i < count; i += threadsInGrid()) {
@@ -25,8 +25,9 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 template <class T>
-__global__ void __launch_bounds__(kThreads) decodeKernel(const Key<T>* __restrict__ encoded, const uint32_t* order, uint32_t count,
-                                                         bool descending, Sequence keys, Sequence sortedKeys)
+__global__ void __launch_bounds__(kThreads)
+    decodeKernel(const Key<T>* __restrict__ encoded, const uint32_t* order, uint32_t count, bool descending,
+                 Sequence keys, Sequence sortedKeys)
 {
     releaseSuccessor();
 #pragma unroll kItemsPerThread

@@ -99,7 +99,8 @@ void count(const Workspace& workspace, View<const T> src, Metering* metering)
 {
     flattenTogether(src);
     constexpr auto kKernel = countKernel<kChannels, T>;
-    launchChained(workspace, kKernel, oneWave<kKernel, kThreads>(workspace, countPackets<kChannels>(src)), src, metering);
+    launchChained(workspace, kKernel, oneWave<kKernel, kThreads>(workspace, countPackets<kChannels>(src)), src,
+                  metering);
 }
 
 template <int kChannels, class T, class Display>
@@ -123,8 +124,8 @@ void tonemapByHistogram(Workspace& workspace, const Plane& src, const Plane& dst
         const auto radiance = src.view<const typename decltype(depth)::Type>();
         count<decltype(channels)::value>(workspace, radiance, metering);
         DisplayDepths::dispatch(dst.depth(), [&](auto display) {
-            apply<decltype(channels)::value>(workspace, radiance, dst.view<typename decltype(display)::Type>(), metering,
-                                             transfer);
+            apply<decltype(channels)::value>(workspace, radiance, dst.view<typename decltype(display)::Type>(),
+                                             metering, transfer);
         });
     });
 }

@@ -32,7 +32,8 @@ struct TonemapParams {
 /** @brief Turns a linear HDR image into a picture for display.
 
 Each pixel's colour is scaled by its new over its old luminance, then clipped. Only finite pixels are metered: a pixel
-whose luminance is NaN, zero or negative comes out black, and one with +inf white. Alpha passes through, clipped to 0..1.
+whose luminance is NaN, zero or negative comes out black, and one with +inf white. Alpha passes through, clipped to
+0..1.
 
 @param src Linear grey, BGR or BGRA image, CV_32F or CV_16F.
 @param dst Image of the same size and channel count; 8-bit sRGB by default.

@@ -10,9 +10,12 @@
 namespace cv::imgstats::detail {
 
 template <size_t kBytes>
-using UnsignedOfSize = std::conditional_t<
-    kBytes == 1, uint8_t,
-    std::conditional_t<kBytes == 2, uint16_t, std::conditional_t<kBytes == 4, uint32_t, uint64_t>>>;
+using UnsignedOfSize =
+    std::conditional_t<kBytes == 1, uint8_t,
+                       std::conditional_t<kBytes == 2, uint16_t, std::conditional_t<kBytes == 4, uint32_t, uint64_t>>>;
+
+template <class T>
+using BitsOf = UnsignedOfSize<sizeof(T)>;
 
 //! Holds the key of a T in its low kKeyBits<T> bits.
 template <class T>
@@ -22,7 +25,7 @@ template <class T>
 constexpr int kKeyBits = 8 * sizeof(T);
 
 template <class T>
-constexpr Key<T> kTopKey = std::numeric_limits<UnsignedOfSize<sizeof(T)>>::max();
+constexpr Key<T> kTopKey = std::numeric_limits<BitsOf<T>>::max();
 
 template <class T>
 constexpr Key<T> kSignBit = kTopKey<T> / 2 + 1;
@@ -31,7 +34,7 @@ constexpr Key<T> kSignBit = kTopKey<T> / 2 + 1;
 template <class T>
 IMGSTATS_HOST_DEVICE Key<T> toKey(T sample)
 {
-    const Key<T> bits = bitCast<UnsignedOfSize<sizeof(T)>>(sample);
+    const Key<T> bits = bitCast<BitsOf<T>>(sample);
     if constexpr (kHasNaN<T>)
         return bits ^ ((bits & kSignBit<T>) != 0 ? kTopKey<T> : kSignBit<T>);
     else
@@ -45,7 +48,7 @@ IMGSTATS_HOST_DEVICE T fromKey(Key<T> key)
         key ^= (key & kSignBit<T>) != 0 ? kSignBit<T> : kTopKey<T>;
     else if constexpr (std::is_signed_v<T>)
         key ^= kSignBit<T>;
-    return bitCast<T>(static_cast<UnsignedOfSize<sizeof(T)>>(key));
+    return bitCast<T>(static_cast<BitsOf<T>>(key));
 }
 
 //! The order of the sorts: the zeros share one key, and every NaN has the last, in either direction.

@@ -49,7 +49,7 @@ template <class T>
 IMGSTATS_HOST_DEVICE Wide<T> widen(T sample)
 {
     if constexpr (!std::is_same_v<T, Half>) {
-        return sample; // NOLINT(bugprone-signed-char-misuse): CV_8S is a number
+        return sample;
     } else {
 #ifdef __CUDA_ARCH__
         return __half2float(__ushort_as_half(sample.bits));

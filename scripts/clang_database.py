@@ -1,0 +1,38 @@
+"""Rewrites CMake's compilation database so that clang-tidy can read the CUDA files too."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+# Clang's CUDA prelude includes these, which newer or smaller toolkits lack. Nothing here uses them.
+ABSENT_HEADERS = ["texture_fetch_functions.h", "curand_mtgp32_kernel.h"]
+
+
+def for_clang(entry: dict[str, str], stubs: Path) -> dict[str, str]:
+    if not entry["file"].endswith(".cu"):
+        return entry
+    nvcc, *words = shlex.split(entry["command"])
+    toolkit = Path(nvcc).resolve().parent.parent
+    kept = [word for word in words if word.startswith(("-D", "-I", "-isystem", "-std="))]
+    command = [
+        *("clang++", "-x", "cuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version"),
+        *(f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl", f"-idirafter{stubs}"),
+        *(word.replace("-isystem=", "-isystem") for word in kept if word != "-isystem"),
+        *(f"-isystem{folder}" for flag, folder in zip(words, words[1:], strict=False) if flag == "-isystem"),
+        *("-c", entry["file"]),
+    ]
+    return entry | {"command": shlex.join(command)}
+
+
+def main(build: Path, output: Path) -> None:
+    output.mkdir(exist_ok=True)
+    for header in ABSENT_HEADERS:
+        (output / header).touch()
+    entries = json.loads((build / "compile_commands.json").read_text())
+    rewritten = [for_clang(entry, output.resolve()) for entry in entries]
+    (output / "compile_commands.json").write_text(json.dumps(rewritten, indent=1))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
