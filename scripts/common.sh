@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the other scripts use these variables
 # Sourced by `run`: messages, the cache folder and package installation.
 
 cache=${IMGSTATS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/imgstats}
