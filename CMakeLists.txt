@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(OpenCVImgStats VERSION 0.1.0 LANGUAGES CXX)
 
 option(IMGSTATS_BUILD_TESTS "Build the tests (needs GoogleTest and stb_image)" ${PROJECT_IS_TOP_LEVEL})
-option(IMGSTATS_BUILD_SAMPLES "Build the samples (needs OpenCV's imgproc and imgcodecs)" ${PROJECT_IS_TOP_LEVEL})
+option(IMGSTATS_BUILD_SAMPLES "Build the samples (needs OpenCV's imgproc, imgcodecs, video and videoio)" ${PROJECT_IS_TOP_LEVEL})
 option(IMGSTATS_BUILD_PERF "Build the benchmarks (needs Google Benchmark)" OFF)
 option(IMGSTATS_WERROR "Treat compiler warnings as errors" OFF)
 

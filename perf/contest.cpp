@@ -15,15 +15,14 @@ double wallClock(const Call& call)
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-double medianSeconds(const Clock& clock, const Call& call)
+double medianSeconds(const Clock& clock, const Call& call, size_t mostRounds)
 {
     constexpr size_t kFewestRounds = 5;
-    constexpr size_t kMostRounds = 101;
     constexpr double kEnoughSeconds = 0.05;
     clock(call);
     std::vector<double> rounds;
     while (rounds.size() < kFewestRounds ||
-           (rounds.size() < kMostRounds && std::accumulate(rounds.begin(), rounds.end(), 0.0) < kEnoughSeconds))
+           (rounds.size() < mostRounds && std::accumulate(rounds.begin(), rounds.end(), 0.0) < kEnoughSeconds))
         rounds.push_back(clock(call));
     std::sort(rounds.begin(), rounds.end());
     return rounds[rounds.size() / 2];
@@ -38,6 +37,14 @@ void Contest::ours(double compulsoryBytes, const Call& call)
 void Contest::peer(const std::string& name, const Call& call)
 {
     state_.counters["peer " + name] = 1e3 * medianSeconds(clock_, call);
+}
+
+void Contest::variant(const std::string& name, const Call& call)
+{
+    const double seconds = medianSeconds(clock_, call, 0);
+    if (state_.counters.empty())
+        state_.SetIterationTime(seconds);
+    state_.counters["variant " + name] = 1e3 * seconds;
 }
 
 void Contest::verify(const cv::Mat& actual, const cv::Mat& expected, double tolerance)

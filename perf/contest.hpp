@@ -21,7 +21,7 @@ using Clock = std::function<double(const Call&)>;
 
 double wallClock(const Call& call);
 
-double medianSeconds(const Clock& clock, const Call& call);
+double medianSeconds(const Clock& clock, const Call& call, size_t mostRounds = 101);
 
 class Contest {
 public:
@@ -30,6 +30,9 @@ public:
     //! `compulsoryBytes` counts each input and each output once.
     void ours(double compulsoryBytes, const Call& call);
     void peer(const std::string& name, const Call& call);
+
+    //! Our own time on a neighbouring input, for a sweep, which has too many to give each many rounds.
+    void variant(const std::string& name, const Call& call);
 
     //! Fails the workload unless the arrays agree, NaN with NaN.
     void verify(const cv::Mat& actual, const cv::Mat& expected, double tolerance = 0);

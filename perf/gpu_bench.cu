@@ -3,8 +3,12 @@
 #include <opencv2/cudev/common.hpp>
 #include <opencv2/cudev/ptr2d/glob.hpp>
 
+#include "opencv2/imgstats/detail/dispatch.hpp"
+
 namespace perf {
 namespace {
+
+namespace detail = cv::imgstats::detail;
 
 constexpr int kThreads = 256;
 
@@ -32,11 +36,11 @@ void flushL2()
 }
 
 //! From 0 up to 1, by the finaliser of SplitMix64.
-__device__ float unitHash(uint64_t value)
+__device__ double unitHash(uint64_t value)
 {
     value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9;
     value = (value ^ value >> 27) * 0x94D049BB133111EB;
-    return static_cast<float>(value >> 40) * 0x1p-24F;
+    return static_cast<double>(value >> 11) * 0x1p-53;
 }
 
 template <class T>
@@ -47,21 +51,12 @@ __global__ void randomKernel(cv::cudev::GlobPtr<T> dst, int64_t cols, int64_t co
     if (i >= count)
         return;
     const uint64_t state = (seed + i) * 0x9E3779B97F4A7C15;
-    const float value = distribution.low + (distribution.high - distribution.low) * unitHash(state);
-    const float sample =
-        std::is_integral_v<T> ? floorf(value) : (unitHash(~state) < distribution.nanFraction ? NAN : value);
-    dst.row(static_cast<int>(i / cols))[i % cols] = static_cast<T>(sample);
-}
-
-template <class T>
-void fillRandomly(GpuMat& array, Distribution distribution)
-{
-    static uint64_t seed = 0;
-    const int64_t cols = int64_t{array.cols} * array.channels();
-    const int64_t count = cols * array.rows;
-    randomKernel<<<(count + kThreads - 1) / kThreads, kThreads, 0, rawStream()>>>(
-        cv::cudev::globPtr(array.ptr<T>(), array.step), cols, count, distribution, seed += uint64_t{1} << 40);
-    CV_CUDEV_SAFE_CALL(cudaGetLastError());
+    double unit = distribution.sorted ? static_cast<double>(i) / count : unitHash(state);
+    unit = distribution.levels > 0 ? floor(unit * distribution.levels) / distribution.levels : unit;
+    const double value = distribution.low + (static_cast<double>(distribution.high) - distribution.low) * unit;
+    const double sample =
+        std::is_integral_v<T> ? floor(value) : (unitHash(~state) < distribution.nanFraction ? NAN : value);
+    dst.row(static_cast<int>(i / cols))[i % cols] = detail::narrow<T>(sample);
 }
 
 } // namespace
@@ -91,17 +86,23 @@ double coldWallClock(const Call& call)
     return wallClock(call);
 }
 
+void fillRandomly(const GpuMat& array, Distribution distribution)
+{
+    static uint64_t seed = 0;
+    const int64_t cols = int64_t{array.cols} * array.channels();
+    const int64_t count = cols * array.rows;
+    detail::AllDepths::dispatch(array.depth(), [&](auto depth) {
+        randomKernel<<<(count + kThreads - 1) / kThreads, kThreads, 0, rawStream()>>>(
+            cv::cudev::globPtr(reinterpret_cast<typename decltype(depth)::Type*>(array.data), array.step), cols, count,
+            distribution, seed += uint64_t{1} << 40);
+    });
+    CV_CUDEV_SAFE_CALL(cudaGetLastError());
+}
+
 GpuMat randomArray(cv::Size size, int type, Distribution distribution)
 {
     GpuMat array(size, type);
-    if (array.depth() == CV_8U)
-        fillRandomly<uint8_t>(array, distribution);
-    else if (array.depth() == CV_32S)
-        fillRandomly<int>(array, distribution);
-    else if (array.depth() == CV_32F)
-        fillRandomly<float>(array, distribution);
-    else
-        CV_Error(cv::Error::BadDepth, "no generator for this depth");
+    fillRandomly(array, distribution);
     return array;
 }
 

@@ -22,14 +22,34 @@ struct Distribution {
     float low = 0;
     float high = 1;
     float nanFraction = 0;
+    int levels = 0;      //!< If set, only this many distinct values.
+    bool sorted = false; //!< Rising from the first sample to the last.
 };
 
 //! Uniform, and floored for an integer type.
 GpuMat randomArray(cv::Size size, int type, Distribution distribution = {});
 
+//! An ROI that starts `left` pixels into its parent's rows.
+inline GpuMat randomRoi(cv::Size size, int type, Distribution distribution, int left)
+{
+    return randomArray(size + cv::Size(left, 0), type, distribution).colRange(left, left + size.width);
+}
+
+void fillRandomly(const GpuMat& array, Distribution distribution);
+
 //! Cells of 64 pixels with wavy borders, as superpixels have.
 GpuMat superpixelLabels(cv::Size size, int& count);
 
 cv::Mat download(const GpuMat& array);
+
+//! Adds `body(contest, arguments...)` on the device's clock.
+template <class Body, class... Arguments>
+void add(const std::string& name, const Body& body, Arguments... arguments)
+{
+    addWorkload(name, deviceClock, [=](Contest& contest) { body(contest, arguments...); });
+}
+
+void addMedianWorkloads();
+void addMedianSweeps();
 
 } // namespace perf

@@ -18,12 +18,6 @@ using cv::imgstats::POOL_MAX;
 using cv::imgstats::POOL_MEAN;
 using cv::imgstats::PoolOp;
 
-//! An ROI that starts `left` pixels into its parent's rows.
-GpuMat randomRoi(cv::Size size, int type, Distribution distribution, int left)
-{
-    return randomArray(size + cv::Size(left, 0), type, distribution).colRange(left, left + size.width);
-}
-
 void minMaxToHost(Contest& contest)
 {
     const GpuMat src = randomArray({100'000, 1}, CV_32F);
@@ -67,22 +61,6 @@ void tonemap(Contest& contest, Distribution distribution, int left)
     cv::Mat expected;
     cv::imgstats::tonemap(download(src), expected);
     contest.verify(download(dst), expected, 3); // a pixel on the edge of a bin may change sides
-}
-
-void stackMedian(Contest& contest, int count, int type, Distribution distribution, int left)
-{
-    constexpr int kVerifiedRows = 16;
-    std::vector<GpuMat> frames(count);
-    std::vector<cv::Mat> lastRows;
-    for (GpuMat& frame : frames) {
-        frame = randomRoi(k1080p, type, distribution, left);
-        lastRows.push_back(download(frame.rowRange(frame.rows - kVerifiedRows, frame.rows)));
-    }
-    GpuMat dst;
-    contest.ours((count + 1) * bytesOf(frames[0]), [&] { cv::cuda::nanMedian(frames, dst, stream()); });
-    cv::Mat expected;
-    cv::imgstats::nanMedian(lastRows, expected);
-    contest.verify(download(dst.rowRange(dst.rows - kVerifiedRows, dst.rows)), expected);
 }
 
 void gridPool(Contest& contest, PoolOp op)
@@ -138,12 +116,6 @@ void sortByKey(Contest& contest, int count)
     contest.verify(download(ours[1]), download(theirs[1]));
 }
 
-template <class Body, class... Arguments>
-void add(const std::string& name, const Body& body, Arguments... arguments)
-{
-    addWorkload(name, deviceClock, [=](Contest& contest) { body(contest, arguments...); });
-}
-
 void describeDevice()
 {
     const GpuMat from = randomArray({1 << 28, 1}, CV_32F);
@@ -162,8 +134,6 @@ void describeDevice()
 void addGpuWorkloads()
 {
     describeDevice();
-    const Distribution tenthNaN{0, 1, 0.1F};
-    const Distribution bytes{0, 256};
 
     addWorkload("R1/min and max of 100,000 floats, to the host", coldWallClock, minMaxToHost);
     add("R2/log-luminance range, 4K 32FC3", logLuminance, k4K, 0);
@@ -174,11 +144,8 @@ void addGpuWorkloads()
     add("T1/histogram tonemap, constant image", tonemap, Distribution{1, 1}, 0);
     add("T1/histogram tonemap, unaligned ROIs", tonemap, Distribution{0, 100}, 1);
 
-    for (const int count : {5, 9, 25, 64, 256})
-        add(cv::format("M%d/median of %d frames, 1080p 32F", count <= 64 ? 1 : 2, count), stackMedian, count, CV_32FC1,
-            tenthNaN, 0);
-    add("M3/median of 25 frames, 1080p 8UC3", stackMedian, 25, CV_8UC3, bytes, 0);
-    add("M3/median of 25 frames, unaligned ROIs", stackMedian, 25, CV_8UC3, bytes, 1);
+    addMedianWorkloads();
+    addMedianSweeps();
 
     for (const PoolOp op : {POOL_MAX, POOL_MEAN}) {
         const std::string name = op == POOL_MAX ? "max" : "mean";

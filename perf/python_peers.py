@@ -1,4 +1,4 @@
-"""The workloads in PyTorch, JAX and CuPy, under the names they have in gpu_workloads.cpp."""
+"""The workloads in PyTorch, JAX and CuPy, under the names they have in C++."""
 
 import importlib.util
 import os
@@ -51,13 +51,46 @@ def float_stack_median(count: int) -> Peers:
     stack = uniform(count, 1080, 1920)
     stack[uniform(*stack.shape) < 0.1] = torch.nan
     yield "torch", lambda: stack.nanmedian(dim=0)
-    yield from in_jax(lambda frames: jnp.nanmedian(frames, axis=0), stack)
+    if count <= 256:  # JAX sorts copies of the stack, and is further behind the taller it is
+        yield from in_jax(lambda frames: jnp.nanmedian(frames, axis=0), stack)
 
 
 def byte_stack_median() -> Peers:
     stack = torch.randint(256, (25, 1080, 1920, 3), dtype=torch.uint8, device="cuda")
     yield "torch", lambda: stack.median(dim=0)
     yield from in_jax(lambda frames: jnp.sort(frames, axis=0)[12], stack)
+
+
+def last_axis_median(with_nan: bool) -> Peers:
+    tensor = uniform(60000, 100, 400)
+    if with_nan:
+        tensor[:50000, :90, :300] = torch.nan
+    yield "torch", lambda: tensor.nanmedian(dim=-1)
+    if not with_nan:
+        yield "torch.median", lambda: tensor.median(dim=-1)
+
+
+def image_median(rows: int, cols: int) -> Peers:
+    image = uniform(rows, cols)
+    yield "torch", image.nanmedian
+    yield from in_jax(lambda array: jnp.nanmedian(array), image)
+    yield from in_cupy(lambda array: cupy.median(array), image)
+
+
+def clipped_mean(count: int) -> Peers:
+    """Five rounds of clipping about the median by the corrected MAD, on noise with a few outliers."""
+    stack = torch.randn(count, 1080, 1920, device="cuda") + 50 * (uniform(count, 1080, 1920) < 0.02)
+
+    def clip() -> torch.Tensor:
+        kept = stack
+        for _ in range(5):
+            distance = (kept - kept.nanmedian(dim=0).values).abs()
+            valid = (~kept.isnan()).sum(dim=0).clamp(min=3)
+            limit = 3 * 1.4826 * distance.nanmedian(dim=0).values * valid / (valid - 2.4)
+            kept = torch.where(distance <= limit, kept, torch.nan)
+        return kept.nanmean(dim=0)
+
+    yield "torch", clip
 
 
 def jax_segments(op: str, count: int) -> Callable[[Any, Any], Any]:
@@ -114,7 +147,12 @@ WORKLOADS: dict[str, Callable[[], Peers]] = {
     "R2/log-luminance range, 4K 32FC3": partial(log_luminance, 2160, 3840),
     "R2/log-luminance range, 8K 32FC3": partial(log_luminance, 4320, 7680),
     **{f"M1/median of {n} frames, 1080p 32F": partial(float_stack_median, n) for n in (5, 9, 25, 64)},
-    "M2/median of 256 frames, 1080p 32F": partial(float_stack_median, 256),
+    **{f"M2/median of {n} frames, 1080p 32F": partial(float_stack_median, n) for n in (256, 1000)},
+    "M4/last axis of 60000x100x400, continuous": partial(last_axis_median, False),
+    "M4/last axis of 60000x100x400, continuous, NaN": partial(last_axis_median, True),
+    "M5/median of a 1024x1024 image": partial(image_median, 1024, 1024),
+    "M5/median of a 7680x4320 image": partial(image_median, 4320, 7680),
+    **{f"M6/clipped mean of {n} frames, 1080p 32F": partial(clipped_mean, n) for n in (25, 64)},
     "M3/median of 25 frames, 1080p 8UC3": byte_stack_median,
     "S1/sort by key with two arrays, 100,000": partial(sort_by_key, 100_000),
     "S2/sort by key with two arrays, 1 million": partial(sort_by_key, 1_000_000),

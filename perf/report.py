@@ -51,23 +51,50 @@ def table_row(workload: dict[str, Any], python_peers: dict[str, float], bytes_pe
     ]
 
 
+def print_cliffs(sweeps: list[dict[str, Any]]) -> None:
+    """A cliff is a variant that takes more than 1.5 times plus 10 microseconds the time of its sweep point."""
+    pairs = [
+        (name_of(point).partition("/")[2], key.removeprefix("variant "), point["real_time"], ms)
+        for point in sweeps
+        for key, ms in point.items()
+        if key.startswith("variant ") and key != "variant random"
+    ]
+    cliffs = [pair for pair in pairs if pair[3] > 1.5 * pair[2] + 0.01]
+    print(f"\n{len(cliffs)} cliffs among {len(pairs)} variants of {len(sweeps)} sweep points")
+    for point, variant, usual, ms in cliffs:
+        print(f"  {point}: {usual:.3g} ms, but {variant} {ms:.3g} ms ({ms / usual:.2f}×)")
+    for point in filter(failure_of, sweeps):
+        print(f"  {name_of(point)}: {failure_of(point)}")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="the imgstats_perf program")
-    parser.add_argument("pattern", nargs="?", default=".", help="a regular expression that selects workloads")
+    parser.add_argument(
+        "pattern",
+        nargs="?",
+        default="-^Sweep",
+        help="a regular expression that selects workloads; Sweep looks for cliffs",
+    )
     parser.add_argument("--no-python", action="store_true", help="leave out PyTorch, JAX and CuPy")
     arguments = parser.parse_args()
 
     results = run_workloads(arguments.binary, arguments.pattern)
-    context, workloads = results["context"], results["benchmarks"]
-    python_peers = {} if arguments.no_python else time_python_peers([name_of(workload) for workload in workloads])
+    context, everything = results["context"], results["benchmarks"]
+    sweeps = [workload for workload in everything if name_of(workload).startswith("Sweep")]
+    workloads = [workload for workload in everything if workload not in sweeps]
+    python_peers = (
+        {} if arguments.no_python or not workloads else time_python_peers([name_of(workload) for workload in workloads])
+    )
     bytes_per_second = float(context["copy_bytes_per_second"])
 
     print(f"{context['device']}; {context['build']}; copy at {bytes_per_second / 1e9:.0f} GB/s\n")
     print("| Id | Workload | ms | Of limit | Over best peer | Peers, ms |\n|---|---|--:|--:|--:|---|")
     for workload in sorted(workloads, key=lambda workload: name_of(workload).partition("/")[0]):
         print("|", " | ".join(table_row(workload, python_peers.get(name_of(workload), {}), bytes_per_second)), "|")
-    return 1 if any(map(failure_of, workloads)) else 0
+    if sweeps:
+        print_cliffs(sweeps)
+    return 1 if any(map(failure_of, everything)) else 0
 
 
 if __name__ == "__main__":

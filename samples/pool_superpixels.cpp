@@ -20,8 +20,8 @@ int countSegments(const cv::Mat& labels, const std::string& path)
     double highest = 0;
     ON_BEST_DEVICE(nanMinMax(labels, nullptr, &highest));
     if (!(highest >= 0 && highest < kMostSegments))
-        throw std::runtime_error(cv::format("'%s': its highest label must be from 0 to %d, but is %.0f", path.c_str(),
-                                            kMostSegments - 1, highest));
+        sample::fail(path,
+                     cv::format("its highest label must be from 0 to %d, but is %.0f", kMostSegments - 1, highest));
     return static_cast<int>(highest) + 1;
 }
 

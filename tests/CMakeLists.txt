@@ -22,7 +22,7 @@ endif()
 if(IMGSTATS_BUILD_SAMPLES)
     add_dependencies(imgstats_tests samples)
     target_compile_definitions(imgstats_tests PRIVATE IMGSTATS_SAMPLES_DIR="$<TARGET_FILE_DIR:tonemap_hdr>")
-    target_link_libraries(imgstats_tests PRIVATE opencv_imgcodecs)
+    target_link_libraries(imgstats_tests PRIVATE opencv_imgcodecs opencv_imgproc opencv_videoio)
 endif()
 
 gtest_discover_tests(imgstats_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

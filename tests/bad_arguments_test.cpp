@@ -5,6 +5,7 @@
 namespace {
 
 using cv::imgstats::POOL_MAX;
+using cv::imgstats::StackParams;
 
 SUITE_ON_BOTH_BACKENDS(BadArguments);
 
@@ -49,7 +50,55 @@ TYPED_TEST(BadArguments, Median)
     EXPECT_REFUSED(nanMedian(zeros<TypeParam>(2, 2, CV_32F), dst), "frames", "std::vector");
     EXPECT_REFUSED(nanMedian(putAll<TypeParam>({row({1}), row({1}), row({1, 2})}), dst), "frames[2]", "1x1", "2x1");
     EXPECT_REFUSED(nanMedian(putAll<TypeParam>({row({1}), row({1}, CV_8U)}), dst), "frames[1]", "CV_32FC1", "CV_8UC1");
-    EXPECT_REFUSED(nanMedian(putAll<TypeParam>({row({1}, CV_64F)}), dst), "frames[0]", "CV_8U or CV_32F");
+}
+
+TYPED_TEST(BadArguments, StackOptions)
+{
+    const auto frames = putAll<TypeParam>({row({1}, CV_8U), row({2}, CV_8U)});
+    typename TypeParam::Array dst;
+    std::vector<typename TypeParam::Array> several;
+    const auto with = [](auto StackParams::* field, auto value) {
+        StackParams params;
+        params.*field = value;
+        return params;
+    };
+    EXPECT_REFUSED(nanQuantile(frames, dst, 1.5), "q", "1.5");
+    EXPECT_REFUSED(nanQuantile(frames, dst, kNaN), "q", "nan");
+    EXPECT_REFUSED(nanQuantile(frames, several, std::vector<double>()), "q", "at least one");
+    EXPECT_REFUSED(nanQuantile(frames, dst, std::vector{0.1, 0.2}), "dst", "std::vector");
+    EXPECT_REFUSED(nanMedian(frames, dst, with(&StackParams::noData, -1)), "params.noData", "CV_8U");
+    EXPECT_REFUSED(nanMedian(frames, dst, with(&StackParams::minValid, 0)), "params.minValid");
+    EXPECT_REFUSED(nanMedian(frames, dst, with(&StackParams::depth, 99)), "params.depth");
+    EXPECT_REFUSED(nanMedian(frames, dst, with(&StackParams::frameWeights, std::vector{1.0, 2.0})),
+                   "params.frameWeights");
+    EXPECT_REFUSED(nanMean(frames, dst, with(&StackParams::frameWeights, std::vector{1.0})), "params.frameWeights",
+                   "2");
+    EXPECT_REFUSED(nanMean(frames, dst, with(&StackParams::frameWeights, std::vector{1.0, -2.0})),
+                   "params.frameWeights", "-2");
+    EXPECT_REFUSED(sigmaClippedMean(frames, dst, with(&StackParams::sigmaLow, kNaN)), "params.sigmaLow");
+    EXPECT_REFUSED(sigmaClippedMean(std::vector(8001, frames[0]), dst), "frames", "8000");
+    EXPECT_REFUSED(nanMedian(frames, dst, StackParams(), std::vector{frames[0]}), "masks", "2");
+    EXPECT_REFUSED(nanMedian(frames, dst, StackParams(), putAll<TypeParam>({row({1}), row({1})})), "masks[0]",
+                   "CV_8UC1");
+    EXPECT_REFUSED(nanMean(frames, dst, StackParams(), cv::noArray(), frames), "weights[0]", "CV_32F");
+    cv::imgstats::StackOutputs outputs;
+    outputs.index = dst;
+    EXPECT_REFUSED(nanMean(frames, dst, StackParams(), cv::noArray(), cv::noArray(), outputs), "outputs.index");
+    EXPECT_REFUSED(createTemporalMedian(0), "length");
+}
+
+TYPED_TEST(BadArguments, Axes)
+{
+    const auto src = zeros<TypeParam>(2, 3, CV_32F);
+    typename TypeParam::Array dst;
+    EXPECT_REFUSED(nanMedianAxis(src, dst, 2), "axes", "2 dimensions");
+    EXPECT_REFUSED(nanMedianAxis(src, dst, -3), "axes", "-3");
+    EXPECT_REFUSED(nanMedianAxis(src, dst, cv::imgstats::Axes(1, 0)), "axes", "1 to 0");
+    EXPECT_REFUSED(nanMedianAxis(typename TypeParam::Array(), dst, 0), "src", "empty");
+    EXPECT_REFUSED(nanMedianAxis(src, dst, 0, StackParams(), zeros<TypeParam>(3, 2, CV_8U)), "mask", "[2, 3]",
+                   "[3, 2]");
+    const typename TypeParam::Array tooMany(65536, 65536, CV_8U, src.data);
+    EXPECT_REFUSED(nanMedianAxis(tooMany, dst, cv::imgstats::Axes::all()), "axes", "2^32");
 }
 
 TYPED_TEST(BadArguments, SegmentPool)

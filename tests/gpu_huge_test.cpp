@@ -63,6 +63,18 @@ TEST_F(GpuHuge, Median)
     }
 }
 
+TEST_F(GpuHuge, QuantilesAlongAxes)
+{
+    const GpuMat src = zerosEndingIn(9);
+    GpuMat result;
+    cv::cuda::nanQuantileAxis(src, result, 0, 1.0);
+    EXPECT_TRUE(endsIn(result, 0, 9));
+    cv::cuda::nanQuantileAxis(src, result, 1, 1.0);
+    EXPECT_TRUE(sameValues(Gpu::get(result.rowRange(kRows - 2, kRows)), row({0, 9}, CV_8U).t()));
+    cv::cuda::nanQuantileAxis(src, result, cv::imgstats::Axes::all(), 1.0);
+    EXPECT_TRUE(sameValues(Gpu::get(result), row({9}, CV_8U)));
+}
+
 TEST_F(GpuHuge, SegmentPoolAndUnpool)
 {
     const GpuMat labels = zerosEndingIn(1);

@@ -66,6 +66,26 @@ std::vector<Operation> operations()
         {"tonemap", {colours}, [](auto& in, auto& out, auto& stream) { cuda::tonemap(in[0], out, stream); }},
         {"nanMedianOfFew", std::vector(5, floats), median},
         {"nanMedianOfMany", std::vector(260, Input{CV_8UC1, 256}), median},
+        {"nanQuantile", std::vector(7, floats),
+         [](auto& in, auto& out, auto& stream) { cuda::nanQuantile(in, out, 0.3, stream); }},
+        {"nanMedianAxis",
+         {floats},
+         [](auto& in, auto& out, auto& stream) { cuda::nanMedianAxis(in[0], out, 1, stream); }},
+        {"nanMedianOfImage",
+         {colours},
+         [](auto& in, auto& out, auto& stream) {
+             cuda::nanMedianAxis(in[0].reshape(1), out, cv::imgstats::Axes::all(), stream);
+         }},
+        {"nanMean", std::vector(3, floats),
+         [](auto& in, auto& out, auto& stream) {
+             cv::imgstats::StackParams params;
+             params.frameWeights = {1, 2, 3};
+             cuda::nanMean(in, out, params, cv::noArray(), cv::noArray(), {}, stream);
+         }},
+        {"nanMedianAbsDeviation", std::vector(9, floats),
+         [](auto& in, auto& out, auto& stream) { cuda::nanMedianAbsDeviation(in, out, stream); }},
+        {"sigmaClippedMean", std::vector(40, floats),
+         [](auto& in, auto& out, auto& stream) { cuda::sigmaClippedMean(in, out, stream); }},
         {"segmentPool",
          {{CV_8UC3, 256}, labels},
          [](auto& in, auto& out, auto& stream) { cuda::segmentPool(in[0], in[1], out, 40, POOL_MEAN, stream); }},
@@ -268,6 +288,28 @@ TEST_F(GpuCalls, SortedValuesReplayFromAGraph)
     replay(
         capture(stream, sortInPlace), stream, 1, [&](int) { keys.upload(row({3, 2, 1}), stream); },
         [&](int) { EXPECT_TRUE(sameBits(Gpu::get(values[0]), row({30, 20, 10}))); });
+}
+
+TEST_F(GpuCalls, ACapturedPushAddsAFrameAtEachReplay)
+{
+    for (const double q : {0.5, 0.0}) {
+        const auto onGpu = cv::cuda::createTemporalMedian(3, q);
+        const auto onCpu = cv::imgstats::createTemporalMedian(3, q);
+        GpuMat frame(row({0}));
+        GpuMat result;
+        cv::Mat expected;
+        Stream stream;
+        onGpu->push(frame, result, stream);
+        onCpu->push(row({0}), expected);
+        const size_t scratch = cv::cuda::getImgStatsScratchSize();
+        const auto feed = [&](int round) {
+            frame.upload(row({round + 1.0}), stream);
+            onCpu->push(row({round + 1.0}), expected);
+        };
+        replay(capture(stream, [&] { onGpu->push(frame, result, stream); }), stream, 6, feed,
+               [&](int) { EXPECT_TRUE(sameValues(Gpu::get(result), expected)); });
+        EXPECT_EQ(cv::cuda::getImgStatsScratchSize(), scratch);
+    }
 }
 
 TEST_F(GpuCalls, ScratchIsKeptUntilTrimmed)

@@ -1,10 +1,11 @@
+#include <climits>
 #include <filesystem>
 #include <numeric>
 #include <set>
 
 #include "support/backends.hpp"
 #include "support/data.hpp"
-#include "support/reference.hpp"
+#include "support/stack_reference.hpp"
 
 namespace {
 
@@ -14,30 +15,20 @@ template <class Backend>
 cv::Mat medianOf(const std::vector<cv::Mat>& frames)
 {
     typename Backend::Array dst;
-    Backend::nanMedian(putAll<Backend>(frames), dst);
+    Backend::nanMedian(putStack<Backend>(frames), dst);
     return Backend::get(dst);
 }
 
-//! Each value is a frame of one pixel.
+//! As a stack of frames of one pixel, and as a row.
 template <class Backend>
 testing::AssertionResult hasMedian(const std::vector<double>& values, double expected, int depth = CV_32F)
 {
-    const auto column = Backend::put(row(values, depth));
-    std::vector<typename Backend::Array> frames;
-    frames.reserve(values.size());
-    for (int i = 0; i < column.cols; ++i)
-        frames.push_back(column.col(i));
-    typename Backend::Array dst;
-    Backend::nanMedian(frames, dst);
-    return sameValues(Backend::get(dst), row({expected}, depth));
-}
-
-std::vector<cv::Mat> randomStack(int count, cv::Size size, int type, Fill fill, cv::RNG& random)
-{
-    std::vector<cv::Mat> frames(count);
-    for (cv::Mat& frame : frames)
-        frame = randomMat(size, type, fill, random);
-    return frames;
+    typename Backend::Array ofStack;
+    typename Backend::Array ofRow;
+    Backend::nanMedian(pixelStack<Backend>(values, depth), ofStack);
+    Backend::nanMedianAxis(Backend::put(row(values, depth)), ofRow, 1);
+    const auto result = sameValues(Backend::get(ofStack), row({expected}, depth));
+    return result ? sameValues(Backend::get(ofRow), row({expected}, depth)) : result;
 }
 
 TYPED_TEST(Median, IgnoresAMajorityOfNaN)
@@ -50,7 +41,10 @@ TYPED_TEST(Median, IgnoresAMajorityOfNaN)
 
 TYPED_TEST(Median, IgnoresNegativeNaNAtEveryCount)
 {
-    for (int count = 7; count <= 129; ++count) {
+    std::vector<int> counts(123);
+    std::iota(counts.begin(), counts.end(), 7);
+    counts.insert(counts.end(), {256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 16384, 16385, 65536});
+    for (const int count : counts) {
         std::vector<double> values(count);
         std::iota(values.begin(), values.end(), 0);
         std::fill_n(values.begin(), 6, -kNaN);
@@ -60,11 +54,14 @@ TYPED_TEST(Median, IgnoresNegativeNaNAtEveryCount)
 
 TYPED_TEST(Median, JoinsTheMiddleValuesExactly)
 {
-    const auto expectEveryStrategy = [](std::vector<double> values, double expected) {
-        EXPECT_TRUE(hasMedian<TypeParam>(values, expected)) << values[0];
-        values.resize(1100, kNaN);
-        EXPECT_TRUE(hasMedian<TypeParam>(values, expected)) << values[0];
+    const auto expectEveryStrategy = [](std::vector<double> values, double expected, int depth = CV_32F) {
+        for (const size_t count : {values.size(), size_t{100}, size_t{17000}}) {
+            values.resize(count, kNaN);
+            EXPECT_TRUE(hasMedian<TypeParam>(values, expected, depth)) << values[0] << " of " << count;
+        }
     };
+    expectEveryStrategy({4e4, 4e4}, 4e4, CV_16F);
+    expectEveryStrategy({0x1p1023, 0x1.8p1023}, 0x1.4p1023, CV_64F);
     expectEveryStrategy({3e38, 3e38}, 3e38);
     expectEveryStrategy({-3e38, 3e38}, 0);
     expectEveryStrategy({0x1p-149, 0x1p-149}, 0x1p-149);
@@ -75,8 +72,11 @@ TYPED_TEST(Median, JoinsTheMiddleValuesExactly)
     expectEveryStrategy({kNaN}, kNaN);
 }
 
-TYPED_TEST(Median, RoundsBytesToEven)
+TYPED_TEST(Median, RoundsIntegersToEven)
 {
+    EXPECT_TRUE(hasMedian<TypeParam>({INT_MAX, INT_MAX}, INT_MAX, CV_32S));
+    EXPECT_TRUE(hasMedian<TypeParam>({-3, -2}, -2, CV_16S));
+    EXPECT_TRUE(hasMedian<TypeParam>({65534, 65535}, 65534, CV_16U));
     EXPECT_TRUE(hasMedian<TypeParam>({1, 2}, 2, CV_8U));
     EXPECT_TRUE(hasMedian<TypeParam>({2, 3}, 2, CV_8U));
     EXPECT_TRUE(hasMedian<TypeParam>({255, 255}, 255, CV_8U));
@@ -89,7 +89,7 @@ TYPED_TEST(Median, MatchesTheReferenceAtEveryCount)
     counts.insert(counts.end(), {128, 129, 248, 249, 1024, 1025});
     cv::RNG random(1);
     for (const int count : counts) {
-        for (const int type : {CV_8UC3, CV_32FC1}) {
+        for (const int type : {CV_8UC3, CV_16UC1, CV_32FC1}) {
             const auto frames = randomStack(count, {67, 3}, type, kAllFills[count % 3], random);
             EXPECT_TRUE(sameValues(medianOf<TypeParam>(frames), reference::nanMedian(frames))) << count << " " << type;
         }
@@ -100,7 +100,7 @@ TYPED_TEST(Median, TakesFramesThatEachHaveAnRoiOfTheirOwn)
 {
     cv::RNG random(2);
     for (const int count : {1, 4, 9, 26, 64, 70}) {
-        for (const int type : {CV_8UC1, CV_8UC3, CV_32FC2, CV_8UC(7)}) {
+        for (const int type : {CV_8UC1, CV_8UC3, CV_16UC1, CV_32FC2, CV_8SC(7)}) {
             const auto frames = randomStack(count, {random.uniform(1, 600), 3}, type, Fill::kAwkward, random);
             std::vector<typename TypeParam::Array> rois;
             rois.reserve(frames.size());

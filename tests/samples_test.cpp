@@ -6,6 +6,8 @@
 #include <sstream>
 
 #include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+#include <opencv2/videoio.hpp>
 
 #include "support/arrays.hpp"
 #include "support/data.hpp"
@@ -40,6 +42,8 @@ protected:
 
     void save(const std::string& name, const cv::Mat& image) const { ASSERT_TRUE(cv::imwrite(folder_ / name, image)); }
     cv::Mat load(const std::string& name) const { return cv::imread(folder_ / name, cv::IMREAD_UNCHANGED); }
+
+    fs::path path(const std::string& name) const { return folder_ / name; }
 
     std::string printed;
 
@@ -88,6 +92,74 @@ TEST_F(Samples, DenoiseStackKeepsFloatColour)
     save("a.pfm", colours);
     ASSERT_TRUE(run("denoise_stack a.pfm -o out.tif")) << printed;
     EXPECT_TRUE(sameBits(load("out.tif"), colours));
+}
+
+TEST_F(Samples, DenoiseStackOffersEachMethod)
+{
+    std::vector<cv::Mat> pages;
+    for (const double value : {0, 9, 10, 11, 12, 14, 250})
+        pages.push_back(row({value}, CV_8U));
+    ASSERT_TRUE(cv::imwrite(path("pages.tif"), pages));
+    const auto resultOf = [&](const std::string& options) {
+        EXPECT_TRUE(run("denoise_stack pages.tif --float -o out.tif " + options)) << printed;
+        return load("out.tif").at<float>(0);
+    };
+    EXPECT_EQ(resultOf(""), 11);
+    EXPECT_EQ(resultOf("--no-data 0"), 11.5);
+    EXPECT_EQ(resultOf("--no-data 0 --method lower"), 11);
+    EXPECT_EQ(resultOf("--no-data 0 --method mean"), 51);
+    EXPECT_FLOAT_EQ(resultOf("--no-data 0 --method clipped"), 11.2F);
+    EXPECT_EQ(resultOf("--every 6 --method mean"), 125);
+    EXPECT_TRUE(failsSaying("denoise_stack pages.tif --method mode -o out.tif", "--method"));
+    EXPECT_TRUE(failsSaying("denoise_stack pages.tif --sigma 2,5 -o out.tif", "--sigma"));
+}
+
+TEST_F(Samples, DenoiseStackReadsFoldersInNaturalOrderAndLists)
+{
+    fs::create_directory(path("burst"));
+    save("burst/f2.png", row({2}, CV_8U));
+    save("burst/f10.PNG", row({10}, CV_8U));
+    std::ofstream(path("burst/._f2.png")) << "a resource fork";
+    std::ofstream(path("burst/list.txt")) << "\xEF\xBB\xBF"
+                                             "f10.PNG\r\n\r\n# a comment\r\n \"f10.PNG\" \r\nf2.png";
+    ASSERT_TRUE(run("denoise_stack burst --every 2 -o out.png")) << printed;
+    EXPECT_TRUE(sameBits(load("out.png"), row({2}, CV_8U)));
+    ASSERT_TRUE(run("denoise_stack burst/list.txt --method mean -o out.png")) << printed;
+    EXPECT_TRUE(sameBits(load("out.png"), row({7}, CV_8U)));
+
+    EXPECT_TRUE(failsSaying("denoise_stack burst -o burst/f2.png", "would be overwritten"));
+    std::ofstream(path("burst/f3.png")) << "not an image";
+    EXPECT_TRUE(failsSaying("denoise_stack burst -o out.png", "'burst/f3.png'"));
+}
+
+TEST_F(Samples, DenoiseStackReadsVideo)
+{
+    cv::VideoWriter video(path("clip.avi"), cv::CAP_OPENCV_MJPEG, cv::VideoWriter::fourcc('M', 'J', 'P', 'G'), 25,
+                          {64, 48});
+    for (const int grey : {20, 100, 240})
+        video.write(cv::Mat(48, 64, CV_8UC3, cv::Scalar::all(grey)));
+    video.release();
+    ASSERT_TRUE(run("denoise_stack clip.avi -o out.png")) << printed;
+    EXPECT_TRUE(sameValues(load("out.png"), cv::Mat(48, 64, CV_8UC3, cv::Scalar::all(100)), 3));
+}
+
+TEST_F(Samples, DenoiseStackAlignsADriftingBurst)
+{
+    const cv::Mat scene = decode(shippedPath("astronaut.png"));
+    const cv::Rect view(60, 60, 380, 380);
+    for (int i = 0; i < 5; ++i) {
+        cv::Mat motion = cv::getRotationMatrix2D({256, 256}, 0.4 * i, 1);
+        motion.col(2) += cv::Mat(cv::Vec2d(7.3 * i, -4.6 * i));
+        cv::Mat moved;
+        cv::warpAffine(scene, moved, motion, scene.size());
+        save(std::to_string(i) + ".png", moved(view));
+    }
+    ASSERT_TRUE(run("denoise_stack ?.png --method mean -o blurred.png")) << printed;
+    ASSERT_TRUE(run("denoise_stack ?.png --method mean --align -o sharp.png")) << printed;
+    EXPECT_LT(cv::PSNR(load("blurred.png"), scene(view)), 20);
+    EXPECT_GT(cv::PSNR(load("sharp.png"), scene(view)), 32);
+    const cv::Rect border(0, 0, 380, 12);
+    EXPECT_GT(cv::PSNR(load("sharp.png")(border), scene(view)(border)), 32);
 }
 
 TEST_F(Samples, PoolSuperpixelsPaintsMeans)

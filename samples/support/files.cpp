@@ -15,11 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail(const std::string& path, const std::string& problem)
-{
-    throw std::runtime_error("'" + path + "': " + problem);
-}
-
 // OpenCV converts to a depth that the format has without a word, and without scaling.
 bool holdsDepth(const std::string& extension, int type)
 {
@@ -31,32 +26,51 @@ bool holdsDepth(const std::string& extension, int type)
 
 } // namespace
 
+void fail(const std::string& path, const std::string& problem)
+{
+    throw std::runtime_error("'" + path + "': " + problem);
+}
+
 std::string shipped(const std::string& name)
 {
     return IMGSTATS_DATA_DIR "/" + name;
 }
 
-cv::Mat readImage(const std::string& path)
+std::string extensionOf(const std::string& path)
+{
+    return cv::toLowerCase(fs::path(path).extension());
+}
+
+void requireReadable(const std::string& path)
 {
     if (!std::ifstream(path))
         fail(path, std::strerror(errno));
-    cv::Mat image = cv::imread(path, cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+}
+
+cv::Mat readImage(const std::string& path)
+{
+    requireReadable(path);
+    cv::Mat image = cv::imread(path, kReadFlags);
     if (image.empty())
         fail(path, "OpenCV cannot decode it: it is damaged, not an image, or a form of its format that OpenCV lacks");
     return image;
 }
 
-void writeImage(const std::string& path, const cv::Mat& image)
+void requireWritable(const std::string& path, int type)
 {
     const std::string extension = fs::path(path).extension();
     if (extension.empty() || !cv::haveImageWriter(path))
         fail(path, "its extension names no format that OpenCV writes; try .png or .tif");
-    if (!holdsDepth(extension, image.type()))
-        fail(path, "its format cannot hold the " + cv::typeToString(image.type()) + " result; .tif can");
+    if (!holdsDepth(extension, type))
+        fail(path, "its format cannot hold the " + cv::typeToString(type) + " result; .tif can");
+}
 
+void writeImage(const std::string& path, const cv::Mat& image)
+{
+    requireWritable(path, image.type());
     // Left to itself, OpenCV stores float colour in a TIFF as lossy LogLuv.
     std::vector<int> options;
-    if (image.depth() == CV_32F && cv::toLowerCase(extension).rfind(".tif", 0) == 0)
+    if (image.depth() == CV_32F && extensionOf(path).rfind(".tif", 0) == 0)
         options = {cv::IMWRITE_TIFF_COMPRESSION, 1};
     errno = 0;
     if (!cv::imwrite(path, image, options))

@@ -4,19 +4,28 @@
 #include <string>
 #include <vector>
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgcodecs.hpp>
 
 #include "arguments.hpp"
 
 namespace sample {
 
+[[noreturn]] void fail(const std::string& path, const std::string& problem);
+
 //! The path of a file in the project's data folder.
 std::string shipped(const std::string& name);
 
+//! In lower case, with its dot.
+std::string extensionOf(const std::string& path);
+
 //! Grey or BGR, in the file's own depth, turned as its EXIF data says.
+constexpr int kReadFlags = cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR;
+
+void requireReadable(const std::string& path);
 cv::Mat readImage(const std::string& path);
 
-//! Refuses a format that cannot hold the image's depth.
+//! Refuses a format that cannot hold the type's depth.
+void requireWritable(const std::string& path, int type);
 void writeImage(const std::string& path, const cv::Mat& image);
 
 void refuseToOverwrite(const std::vector<std::string>& inputs, const std::string& output);

@@ -37,10 +37,10 @@ Limits limitsOf(int depth)
 
 testing::AssertionResult sameShape(const cv::Mat& actual, const cv::Mat& expected)
 {
-    if (actual.size() == expected.size() && actual.type() == expected.type())
+    if (actual.size == expected.size && actual.type() == expected.type())
         return testing::AssertionSuccess();
-    return testing::AssertionFailure() << "got " << actual.size() << " " << cv::typeToString(actual.type())
-                                       << " instead of " << expected.size() << " " << cv::typeToString(expected.type());
+    return testing::AssertionFailure() << "got " << actual.size << " " << cv::typeToString(actual.type())
+                                       << " instead of " << expected.size << " " << cv::typeToString(expected.type());
 }
 
 } // namespace
@@ -91,6 +91,14 @@ cv::Mat randomMat(cv::Size size, int type, Fill fill, cv::RNG& random)
             sample = floating ? random.uniform(-1000.0, 1000.0) : random.uniform(limits.lowest, limits.highest);
     }
     return fromSamples(samples, size, type);
+}
+
+std::vector<cv::Mat> randomStack(int count, cv::Size size, int type, Fill fill, cv::RNG& random)
+{
+    std::vector<cv::Mat> frames(count);
+    for (cv::Mat& frame : frames)
+        frame = randomMat(size, type, fill, random);
+    return frames;
 }
 
 cv::Mat uniformMat(cv::Size size, int type, double low, double high, cv::RNG& random)

@@ -16,9 +16,9 @@
 
 #define FORWARD(space, function)                                                                                       \
     template <class... Arguments>                                                                                      \
-    static void function(Arguments&&... arguments)                                                                     \
+    static auto function(Arguments&&... arguments)                                                                     \
     {                                                                                                                  \
-        space::function(std::forward<Arguments>(arguments)...);                                                        \
+        return space::function(std::forward<Arguments>(arguments)...);                                                 \
     }
 
 #define FORWARD_ALL(space)                                                                                             \
@@ -26,6 +26,13 @@
     FORWARD(space, logLuminanceMinMax)                                                                                 \
     FORWARD(space, tonemap)                                                                                            \
     FORWARD(space, nanMedian)                                                                                          \
+    FORWARD(space, nanQuantile)                                                                                        \
+    FORWARD(space, nanMedianAxis)                                                                                      \
+    FORWARD(space, nanQuantileAxis)                                                                                    \
+    FORWARD(space, nanMean)                                                                                            \
+    FORWARD(space, nanMedianAbsDeviation)                                                                              \
+    FORWARD(space, sigmaClippedMean)                                                                                   \
+    FORWARD(space, createTemporalMedian)                                                                               \
     FORWARD(space, segmentPool)                                                                                        \
     FORWARD(space, segmentUnpool)                                                                                      \
     FORWARD(space, gridPool)                                                                                           \
@@ -89,6 +96,35 @@ std::vector<typename Backend::Array> putAll(const std::vector<cv::Mat>& mats)
     for (const cv::Mat& mat : mats)
         arrays.push_back(Backend::put(mat));
     return arrays;
+}
+
+//! Each value is a frame of one pixel.
+template <class Backend>
+std::vector<typename Backend::Array> pixelStack(const std::vector<double>& values, int depth = CV_32F)
+{
+    const auto all = Backend::put(row(values, depth));
+    std::vector<typename Backend::Array> frames;
+    frames.reserve(values.size());
+    for (int i = 0; i < all.cols; ++i)
+        frames.push_back(all.col(i));
+    return frames;
+}
+
+//! The frames as slices of one array, which is quick to make. Out of order there, they are not evenly spaced.
+template <class Backend>
+std::vector<typename Backend::Array> putStack(const std::vector<cv::Mat>& frames)
+{
+    if (frames.empty())
+        return {};
+    std::vector<cv::Mat> rotated(frames.begin() + 1, frames.end());
+    rotated.push_back(frames[0]);
+    cv::Mat all;
+    cv::vconcat(rotated, all);
+    const auto parent = Backend::put(all);
+    std::vector<typename Backend::Array> slices(frames.size());
+    for (int i = 0, rows = frames[0].rows; i < static_cast<int>(frames.size()); ++i)
+        slices[(i + 1) % frames.size()] = parent.rowRange(i * rows, (i + 1) * rows);
+    return slices;
 }
 
 //! An ROI inside a parent full of a loud value, which spoils a result if it is read and shows if it is overwritten.

@@ -124,22 +124,6 @@ cv::Mat tonemap(const cv::Mat& src, bool srgb, double binShift)
     return fromSamples(samples, src.size(), CV_64FC(src.channels()));
 }
 
-cv::Mat nanMedian(const std::vector<cv::Mat>& frames)
-{
-    std::vector<Values> columns(frames[0].total() * frames[0].channels());
-    for (const cv::Mat& frame : frames) {
-        const Values samples = samplesOf(frame);
-        for (size_t i = 0; i < samples.size(); ++i)
-            columns[i].push_back(samples[i]);
-    }
-    Values medians;
-    for (const Values& column : columns) {
-        const Values valid = sortedValid(column);
-        medians.push_back(valid.empty() ? kNaN : (valid[(valid.size() - 1) / 2] + valid[valid.size() / 2]) / 2);
-    }
-    return fromSamples(medians, frames[0].size(), frames[0].type());
-}
-
 cv::Mat segmentPool(const cv::Mat& src, const cv::Mat& labels, int numSegments, cv::imgstats::PoolOp op)
 {
     const size_t channels = src.channels();

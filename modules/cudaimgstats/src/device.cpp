@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "opencv2/cudaimgstats/scratch.hpp"
+#include "pinned_buffer.hpp"
 
 namespace cv::imgstats::gpu {
 namespace {
@@ -59,8 +60,9 @@ const Device& Device::current()
     Slot& slot = slots[index];
     std::call_once(slot.described, [&] {
         slot.device = {attributeOf(index, cudaDevAttrMultiProcessorCount),
-                       static_cast<size_t>(attributeOf(index, cudaDevAttrL2CacheSize)), compiledArchitecture() >= 90,
-                       createScratchPool(index)};
+                       static_cast<size_t>(attributeOf(index, cudaDevAttrL2CacheSize)),
+                       static_cast<size_t>(attributeOf(index, cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+                       compiledArchitecture() >= 90, createScratchPool(index)};
     });
     return slot.device;
 }
@@ -78,4 +80,5 @@ size_t cv::cuda::getImgStatsScratchSize()
 void cv::cuda::trimImgStatsScratch()
 {
     CV_CUDEV_SAFE_CALL(cudaMemPoolTrimTo(imgstats::gpu::Device::current().scratchPool, 0));
+    imgstats::gpu::PinnedBuffer::freeIdle();
 }

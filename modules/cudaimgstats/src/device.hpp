@@ -13,7 +13,8 @@ using namespace detail; // NOLINT(google-build-using-namespace): this module is 
 struct Device {
     int multiprocessors;
     size_t l2Bytes;
-    bool overlapsLaunches; //!< Whether launchChained may start a kernel before its predecessor ends.
+    size_t sharedBytesPerBlock; //!< The most that a kernel can opt in to.
+    bool overlapsLaunches;      //!< Whether launchChained may start a kernel before its predecessor ends.
     cudaMemPool_t scratchPool;
 
     static const Device& current();

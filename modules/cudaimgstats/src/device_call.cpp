@@ -1,5 +1,7 @@
 #include "device_call.hpp"
 
+#include <climits>
+
 #include <opencv2/core/cuda_stream_accessor.hpp>
 
 #include "opencv2/imgstats/detail/host_arrays.hpp"
@@ -7,6 +9,32 @@
 namespace cv::imgstats::gpu {
 
 using cv::cuda::GpuMat;
+using cv::cuda::GpuMatND;
+
+namespace {
+
+//! Few pairs of planes that together copy one tensor to another of the same sizes.
+std::vector<std::pair<Plane, Plane>> pairPlanes(Tensor from, Tensor to)
+{
+    for (int axis = to.dims() - 2; axis >= 0; --axis) {
+        const int64_t joined = int64_t{to.sizes[axis]} * to.sizes[axis + 1];
+        const bool continues = to.sizes[axis] == 1 || to.steps[axis] == to.steps[axis + 1] * to.sizes[axis + 1];
+        if (!continues || joined > INT_MAX)
+            continue;
+        for (Tensor* tensor : {&from, &to}) {
+            tensor->sizes[axis + 1] = static_cast<int>(joined);
+            tensor->sizes.erase(tensor->sizes.begin() + axis);
+            tensor->steps.erase(tensor->steps.begin() + axis);
+        }
+    }
+    const std::vector<Plane> sources = from.planes();
+    std::vector<std::pair<Plane, Plane>> pairs;
+    for (const Plane& destination : to.planes())
+        pairs.emplace_back(sources[pairs.size()], destination);
+    return pairs;
+}
+
+} // namespace
 
 DeviceCall::DeviceCall(const char* function, cv::cuda::Stream& stream)
     : Checker(function), Workspace(cv::cuda::StreamAccessor::getStream(stream)), waits_(Workspace::stream() == nullptr)
@@ -30,37 +58,35 @@ Plane DeviceCall::hold(const GpuMat& mat, ArgumentName name)
 
 Plane DeviceCall::hold(const Mat& mat, ArgumentName name)
 {
-    heldOnHost_.push_back(mat);
+    requireWaitable("an array is in host memory");
     waits_ = true;
-    return planeOf(*this, mat, name);
-}
-
-Plane DeviceCall::scratchLike(const Plane& model)
-{
-    Plane plane = model;
-    plane.step = model.rowBytes();
-    plane.data = allocate<uint8_t>(plane.step * plane.rows);
+    Plane plane = planeOf(*this, heldOnHost_.emplace_back(mat), name);
+    plane.onHost = true;
     return plane;
 }
 
-void DeviceCall::copy(const Plane& from, const Plane& to) const
+Tensor DeviceCall::hold(const GpuMatND& array, ArgumentName name)
 {
-    if (from.empty())
-        return;
-    // A 2D copy is slow for short rows and refuses those over 2 GB.
-    if (from.isContinuous() && to.isContinuous())
-        CV_CUDEV_SAFE_CALL(
-            cudaMemcpyAsync(to.data, from.data, from.rowBytes() * from.rows, cudaMemcpyDefault, stream()));
-    else
-        CV_CUDEV_SAFE_CALL(cudaMemcpy2DAsync(to.data, to.step, from.data, from.step, from.rowBytes(), from.rows,
-                                             cudaMemcpyDefault, stream()));
+    Tensor tensor = Tensor::of(heldTensors_.emplace_back(array), array.getDevicePtr(), name);
+    detail::requireAlignedSamples(*this, tensor);
+    return tensor;
 }
 
-Plane DeviceCall::upload(const Mat& mat, ArgumentName name)
+Plane DeviceCall::take(const GpuMat& mat, ArgumentName name)
 {
-    requireWaitable("an input is in host memory");
+    const Plane plane = hold(mat, name);
+    inputs_.emplace_back(plane);
+    return plane;
+}
+
+Plane DeviceCall::take(const Mat& mat, ArgumentName name)
+{
     const Plane onHost = hold(mat, name);
-    const Plane onDevice = scratchLike(onHost);
+    if (leavesPlanesOnHost_) {
+        inputs_.emplace_back(onHost);
+        return onHost;
+    }
+    const Plane onDevice = onHost.packedAt(allocate<uint8_t>(onHost.rowBytes() * onHost.rows));
     copy(onHost, onDevice);
     return onDevice;
 }
@@ -68,80 +94,145 @@ Plane DeviceCall::upload(const Mat& mat, ArgumentName name)
 Plane DeviceCall::input(InputArray array, const char* name)
 {
     requireOneArray(*this, array, name);
-    if (!array.isGpuMat())
-        return upload(array.getMat(), {name});
-    return inputs_.emplace_back(hold(array.getGpuMat(), {name}));
+    if (array.kind() == _InputArray::NONE)
+        return Plane::of(Mat(), {name});
+    return array.isGpuMat() ? take(array.getGpuMat(), {name}) : take(array.getMat(), {name});
 }
 
 std::vector<Plane> DeviceCall::inputs(InputArrayOfArrays arrays, const char* name)
 {
     requireVectorOfArrays(*this, arrays, name);
     std::vector<Plane> planes;
-    const auto nextName = [&] { return ArgumentName{name, static_cast<int>(planes.size())}; };
+    const auto takeAll = [&](const auto& mats) {
+        planes.reserve(mats.size());
+        for (const auto& mat : mats)
+            planes.push_back(take(mat, {name, static_cast<int>(planes.size())}));
+    };
     if (arrays.isGpuMatVector()) {
         std::vector<GpuMat> mats;
         arrays.getGpuMatVector(mats);
-        planes.reserve(mats.size());
         heldOnDevice_.reserve(heldOnDevice_.size() + mats.size());
-        for (const GpuMat& mat : mats)
-            planes.push_back(hold(mat, nextName()));
-        inputs_.insert(inputs_.end(), planes.begin(), planes.end());
+        takeAll(mats);
     } else {
         std::vector<Mat> mats;
         arrays.getMatVector(mats);
-        for (const Mat& mat : mats)
-            planes.push_back(upload(mat, nextName()));
+        takeAll(mats);
     }
     return planes;
 }
 
-Plane DeviceCall::writeAside(const Plane& output)
+Tensor DeviceCall::tensorInput(InputArray array, const char* name)
 {
-    return pendingCopies_.emplace_back(scratchLike(output), output).first;
+    if (array.isGpuMat() || isVectorOfArrays(array) || array.dims() <= 2)
+        return Tensor::of(input(array, name));
+
+    requireWaitable("an array is in host memory");
+    waits_ = true;
+    Mat mat = array.getMat();
+    if (!Tensor::of(mat, mat.data, {}).isContinuous())
+        mat = mat.clone();
+    Tensor tensor = Tensor::of(heldOnHost_.emplace_back(mat), mat.data, {name});
+    tensor.data = allocate<uint8_t>(tensor.span());
+    CV_CUDEV_SAFE_CALL(cudaMemcpyAsync(tensor.data, mat.data, tensor.span(), cudaMemcpyDefault, stream()));
+    return tensor;
 }
 
-Plane DeviceCall::writeDirectlyOrAside(const Plane& output, Writes writes)
+Tensor DeviceCall::tensorInput(const GpuMatND& array, const char* name)
 {
-    return wouldClobber(output, inputs_, writes) ? writeAside(output) : output;
+    Tensor tensor = hold(array, {name});
+    inputs_.emplace_back(tensor);
+    return tensor;
+}
+
+Plane DeviceCall::create(OutputArray array, ArgumentName name, const Shape& shape, Writes writes)
+{
+    Plane plane;
+    if (array.isGpuMatVector()) {
+        GpuMat& mat = array.getGpuMatVecRef()[name.index];
+        mat.create(shape.rows, shape.cols, shape.type);
+        plane = hold(mat, name);
+    } else if (array.isGpuMat()) {
+        array.create(shape.rows, shape.cols, shape.type);
+        plane = hold(array.getGpuMat(), name);
+    } else {
+        plane = hold(createMat(array, shape, name.index), name);
+    }
+
+    const bool staysOnHost = plane.onHost && leavesPlanesOnHost_;
+    if ((staysOnHost || !plane.onHost) && !wouldClobber(plane, inputs_, writes))
+        return plane;
+    const Plane aside = staysOnHost ? hold(Mat(shape.rows, shape.cols, shape.type), name)
+                                    : plane.packedAt(allocate<uint8_t>(plane.rowBytes() * plane.rows));
+    pendingCopies_.emplace_back(aside, plane);
+    return aside;
+}
+
+void DeviceCall::requireOneOutput(const _OutputArray& array, const char* name) const
+{
+    requireOutput(*this, array, name);
+    requireOneArray(*this, array, name);
+    if (!array.isGpuMat())
+        requireWaitable("an array is in host memory");
 }
 
 Plane DeviceCall::output(OutputArray array, const char* name, const Shape& shape, Writes writes)
 {
-    requireOutput(*this, array, name);
-    requireOneArray(*this, array, name);
-    if (!array.isGpuMat()) {
-        requireWaitable("an output is in host memory");
-        return writeAside(hold(createMat(array, shape, -1), {name}));
-    }
-    array.create(shape.rows, shape.cols, shape.type);
-    return writeDirectlyOrAside(hold(array.getGpuMat(), {name}), writes);
+    requireOneOutput(array, name);
+    return create(array, {name}, shape, writes);
 }
 
-std::vector<Plane> DeviceCall::outputs(OutputArrayOfArrays arrays, const char* name, const std::vector<Plane>& models)
+void DeviceCall::resizeOutputs(OutputArrayOfArrays arrays, const char* name, size_t count) const
 {
     requireVectorOfArrays(*this, arrays, name);
-    if (!models.empty())
+    if (count > 0)
         requireOutput(*this, arrays, name);
     if (arrays.isGpuMatVector()) {
-        arrays.getGpuMatVecRef().resize(models.size());
+        arrays.getGpuMatVecRef().resize(count);
     } else if (arrays.needed()) {
-        requireWaitable("an output is in host memory");
-        resizeMatVector(arrays, models.size());
+        requireWaitable("an array is in host memory");
+        resizeMatVector(arrays, count);
     }
+}
 
+std::vector<Plane> DeviceCall::outputs(OutputArrayOfArrays arrays, const char* name, const std::vector<Shape>& shapes)
+{
+    resizeOutputs(arrays, name, shapes.size());
     std::vector<Plane> planes;
-    planes.reserve(models.size());
-    for (const Plane& model : models) {
-        const int index = static_cast<int>(planes.size());
-        if (arrays.isGpuMatVector()) {
-            GpuMat& mat = arrays.getGpuMatVecRef()[index];
-            mat.create(model.rows, model.cols, model.type);
-            planes.push_back(writeDirectlyOrAside(hold(mat, {name, index}), Writes::kAnywhere));
-        } else {
-            planes.push_back(writeAside(hold(createMat(arrays, model, index), {name, index})));
-        }
-    }
+    planes.reserve(shapes.size());
+    for (const Shape& shape : shapes)
+        planes.push_back(create(arrays, {name, static_cast<int>(planes.size())}, shape, Writes::kAnywhere));
     return planes;
+}
+
+Tensor DeviceCall::writeAside(const Tensor& output)
+{
+    Tensor aside = output.packedAt(allocate<uint8_t>(output.packedBytes()));
+    for (const auto& copy : pairPlanes(aside, output))
+        pendingCopies_.push_back(copy);
+    return aside;
+}
+
+Tensor DeviceCall::tensorOutput(OutputArray array, ArgumentName name, const std::vector<int>& sizes, int type)
+{
+    if (name.index < 0)
+        requireOneOutput(array, name.text);
+    if (sizes.size() == 2)
+        return Tensor::of(create(array, name, {sizes[0], sizes[1], type}, Writes::kAnywhere));
+    if (array.isGpuMat() || array.isGpuMatVector())
+        reject(name, "be a Mat, to hold " + std::to_string(sizes.size()) + " dimensions", "a GpuMat");
+    const Mat& mat = heldOnHost_.emplace_back(createMat(array, sizes, type, name.index));
+    return writeAside(Tensor::of(mat, mat.data, name));
+}
+
+Tensor DeviceCall::tensorOutput(GpuMatND& array, ArgumentName name, const std::vector<int>& sizes, int type)
+{
+    // create() would replace a view, or wrapped memory, even if it fits.
+    if (array.type() != type || Tensor::of(array, nullptr, name).sizes != sizes)
+        array.create(GpuMatND::SizeArray(sizes.begin(), sizes.end()), type);
+    const Tensor tensor = hold(array, name);
+    const bool direct =
+        (tensor.dims() == 2 || tensor.isContinuous()) && !wouldClobber(tensor, inputs_, Writes::kAnywhere);
+    return direct ? tensor : writeAside(tensor);
 }
 
 void DeviceCall::finish()

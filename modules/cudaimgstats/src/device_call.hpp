@@ -18,12 +18,21 @@ class DeviceCall : public Checker, public Workspace {
 public:
     DeviceCall(const char* function, cv::cuda::Stream& stream);
 
+    //! From now on, planes in host memory are handed out as they are, for a caller that transfers them itself.
+    void leavePlanesOnHost() { leavesPlanesOnHost_ = true; }
+
     Plane input(InputArray array, const char* name);
     std::vector<Plane> inputs(InputArrayOfArrays arrays, const char* name);
+    Tensor tensorInput(InputArray array, const char* name);
+    Tensor tensorInput(const cv::cuda::GpuMatND& array, const char* name);
 
     Plane output(OutputArray array, const char* name, const Shape& shape, Writes writes = Writes::kAnywhere);
-    //! One output of the same shape as each model.
-    std::vector<Plane> outputs(OutputArrayOfArrays arrays, const char* name, const std::vector<Plane>& models);
+    std::vector<Plane> outputs(OutputArrayOfArrays arrays, const char* name, const std::vector<Shape>& shapes);
+
+    void resizeOutputs(OutputArrayOfArrays arrays, const char* name, size_t count) const;
+    //! Continuous unless it has two dimensions. A name with an index stands for that element of a resized vector.
+    Tensor tensorOutput(OutputArray array, ArgumentName name, const std::vector<int>& sizes, int type);
+    Tensor tensorOutput(cv::cuda::GpuMatND& array, ArgumentName name, const std::vector<int>& sizes, int type);
 
     //! Throws if the stream is being captured, since nothing would run that could be waited for.
     void requireWaitable(const char* reason) const;
@@ -33,16 +42,19 @@ public:
 private:
     Plane hold(const cv::cuda::GpuMat& mat, ArgumentName name);
     Plane hold(const Mat& mat, ArgumentName name);
-    Plane upload(const Mat& mat, ArgumentName name);
-    Plane scratchLike(const Plane& model);
-    Plane writeDirectlyOrAside(const Plane& output, Writes writes);
-    Plane writeAside(const Plane& output);
-    void copy(const Plane& from, const Plane& to) const;
+    Tensor hold(const cv::cuda::GpuMatND& array, ArgumentName name);
+    Plane take(const cv::cuda::GpuMat& mat, ArgumentName name);
+    Plane take(const Mat& mat, ArgumentName name);
+    Plane create(OutputArray array, ArgumentName name, const Shape& shape, Writes writes);
+    Tensor writeAside(const Tensor& output);
+    void requireOneOutput(const _OutputArray& array, const char* name) const;
 
     bool waits_;
+    bool leavesPlanesOnHost_ = false;
     std::vector<cv::cuda::GpuMat> heldOnDevice_;
+    std::vector<cv::cuda::GpuMatND> heldTensors_;
     std::vector<Mat> heldOnHost_;
-    std::vector<Plane> inputs_;
+    std::vector<Footprint> inputs_;
     std::vector<std::pair<Plane, Plane>> pendingCopies_;
 };
 

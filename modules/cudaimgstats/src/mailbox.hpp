@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "pinned_buffer.hpp"
 #include "workspace.hpp"
 
 namespace cv::imgstats::gpu {
@@ -10,24 +11,17 @@ namespace cv::imgstats::gpu {
 copy and a wait on the stream, which is most of the time of a small reduction. */
 class Mailbox {
 public:
-    static constexpr size_t kCapacity = 4096;
-
-    //! Borrows a page for `count` doubles, none of which may be NaN.
+    //! For `count` doubles, none of which may be NaN.
     explicit Mailbox(size_t count);
-    ~Mailbox();
 
-    Mailbox(const Mailbox&) = delete;
-    Mailbox& operator=(const Mailbox&) = delete;
-
-    double* addressOnDevice() const { return onDevice_; }
+    double* addressOnDevice() const { return reinterpret_cast<double*>(buffer_.onDevice()); }
 
     //! Waits until the work that is queued has written every double.
     const double* collect(const Workspace& workspace) const;
 
 private:
     size_t count_;
-    double* onHost_;
-    double* onDevice_ = nullptr;
+    PinnedBuffer buffer_;
 };
 
 } // namespace cv::imgstats::gpu

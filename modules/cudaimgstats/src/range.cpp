@@ -7,8 +7,6 @@
 namespace cv::imgstats::gpu {
 namespace {
 
-static_assert(2 * size_t{PartialRanges::kMost} <= Mailbox::kCapacity);
-
 Range<double> rangeToHost(const char* function, InputArray src, Quantity quantity, cv::cuda::Stream& stream)
 {
     DeviceCall call(function, stream);

@@ -37,6 +37,20 @@ public:
         return static_cast<T*>(block);
     }
 
+    //! Between planes of one shape, on either side of the bus.
+    void copy(const Plane& from, const Plane& to) const
+    {
+        if (from.empty())
+            return;
+        // A 2D copy is slow for short rows and refuses those over 2 GB.
+        if (from.isContinuous() && to.isContinuous())
+            CV_CUDEV_SAFE_CALL(
+                cudaMemcpyAsync(to.data, from.data, from.rowBytes() * from.rows, cudaMemcpyDefault, stream_));
+        else
+            CV_CUDEV_SAFE_CALL(cudaMemcpy2DAsync(to.data, to.step, from.data, from.step, from.rowBytes(), from.rows,
+                                                 cudaMemcpyDefault, stream_));
+    }
+
     void wait() const { CV_CUDEV_SAFE_CALL(cudaStreamSynchronize(stream_)); }
 
 private:

@@ -18,11 +18,20 @@ Plane HostCall::hold(const Mat& mat, ArgumentName name)
     return plane;
 }
 
+Tensor HostCall::holdTensor(const Mat& mat, ArgumentName name)
+{
+    Tensor tensor = Tensor::of(held_.emplace_back(mat), mat.data, name);
+    detail::requireAlignedSamples(*this, tensor);
+    return tensor;
+}
+
 Plane HostCall::input(InputArray array, const char* name)
 {
     requireOnHost(array, name);
     requireOneArray(*this, array, name);
-    return inputs_.emplace_back(hold(array.getMat(), {name}));
+    const Plane plane = hold(array.getMat(), {name});
+    inputs_.emplace_back(plane);
+    return plane;
 }
 
 std::vector<Plane> HostCall::inputs(InputArrayOfArrays arrays, const char* name)
@@ -34,39 +43,72 @@ std::vector<Plane> HostCall::inputs(InputArrayOfArrays arrays, const char* name)
     std::vector<Plane> planes;
     planes.reserve(mats.size());
     for (const Mat& mat : mats)
-        planes.push_back(inputs_.emplace_back(hold(mat, {name, static_cast<int>(planes.size())})));
+        planes.push_back(hold(mat, {name, static_cast<int>(planes.size())}));
+    inputs_.insert(inputs_.end(), planes.begin(), planes.end());
     return planes;
+}
+
+Tensor HostCall::tensorInput(InputArray array, const char* name)
+{
+    requireOnHost(array, name);
+    requireOneArray(*this, array, name);
+    Tensor tensor = holdTensor(array.getMat(), {name});
+    inputs_.emplace_back(tensor);
+    return tensor;
+}
+
+const Mat& HostCall::writeAside(const Mat& output)
+{
+    return pendingCopies_.emplace_back(Mat(output.dims, output.size.p, output.type()), output).first;
 }
 
 Plane HostCall::create(OutputArray array, ArgumentName name, const Shape& shape, Writes writes)
 {
     const Mat mat = createMat(array, shape, name.index);
     const Plane plane = hold(mat, name);
-    if (!wouldClobber(plane, inputs_, writes))
-        return plane;
-    return Plane::of(pendingCopies_.emplace_back(Mat(mat.size(), mat.type()), mat).first, name);
+    return wouldClobber(plane, inputs_, writes) ? Plane::of(writeAside(mat), name) : plane;
 }
 
-Plane HostCall::output(OutputArray array, const char* name, const Shape& shape, Writes writes)
+void HostCall::requireOneOutput(const _OutputArray& array, const char* name) const
 {
     requireOnHost(array, name);
     requireOutput(*this, array, name);
     requireOneArray(*this, array, name);
+}
+
+Plane HostCall::output(OutputArray array, const char* name, const Shape& shape, Writes writes)
+{
+    requireOneOutput(array, name);
     return create(array, {name}, shape, writes);
 }
 
-std::vector<Plane> HostCall::outputs(OutputArrayOfArrays arrays, const char* name, const std::vector<Plane>& models)
+void HostCall::resizeOutputs(OutputArrayOfArrays arrays, const char* name, size_t count) const
 {
     requireOnHost(arrays, name);
     requireVectorOfArrays(*this, arrays, name);
-    if (!models.empty())
+    if (count > 0)
         requireOutput(*this, arrays, name);
-    resizeMatVector(arrays, models.size());
+    resizeMatVector(arrays, count);
+}
+
+std::vector<Plane> HostCall::outputs(OutputArrayOfArrays arrays, const char* name, const std::vector<Shape>& shapes)
+{
+    resizeOutputs(arrays, name, shapes.size());
     std::vector<Plane> planes;
-    planes.reserve(models.size());
-    for (const Plane& model : models)
-        planes.push_back(create(arrays, {name, static_cast<int>(planes.size())}, model, Writes::kAnywhere));
+    planes.reserve(shapes.size());
+    for (const Shape& shape : shapes)
+        planes.push_back(create(arrays, {name, static_cast<int>(planes.size())}, shape, Writes::kAnywhere));
     return planes;
+}
+
+Tensor HostCall::tensorOutput(OutputArray array, ArgumentName name, const std::vector<int>& sizes, int type)
+{
+    if (name.index < 0)
+        requireOneOutput(array, name.text);
+    const Mat mat = createMat(array, sizes, type, name.index);
+    const Tensor tensor = holdTensor(mat, name);
+    const bool direct = (mat.dims == 2 || tensor.isContinuous()) && !wouldClobber(tensor, inputs_, Writes::kAnywhere);
+    return direct ? tensor : tensor.packedAt(writeAside(mat).data);
 }
 
 void HostCall::finish()

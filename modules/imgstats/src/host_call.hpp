@@ -18,20 +18,27 @@ public:
 
     Plane input(InputArray array, const char* name);
     std::vector<Plane> inputs(InputArrayOfArrays arrays, const char* name);
+    Tensor tensorInput(InputArray array, const char* name);
 
     Plane output(OutputArray array, const char* name, const Shape& shape, Writes writes = Writes::kAnywhere);
-    //! One output of the same shape as each model.
-    std::vector<Plane> outputs(OutputArrayOfArrays arrays, const char* name, const std::vector<Plane>& models);
+    std::vector<Plane> outputs(OutputArrayOfArrays arrays, const char* name, const std::vector<Shape>& shapes);
+
+    void resizeOutputs(OutputArrayOfArrays arrays, const char* name, size_t count) const;
+    //! Continuous unless it has two dimensions. A name with an index stands for that element of a resized vector.
+    Tensor tensorOutput(OutputArray array, ArgumentName name, const std::vector<int>& sizes, int type);
 
     void finish();
 
 private:
     void requireOnHost(const _InputArray& array, const char* name) const;
+    void requireOneOutput(const _OutputArray& array, const char* name) const;
     Plane hold(const Mat& mat, ArgumentName name);
+    Tensor holdTensor(const Mat& mat, ArgumentName name);
     Plane create(OutputArray array, ArgumentName name, const Shape& shape, Writes writes);
+    const Mat& writeAside(const Mat& output);
 
     std::vector<Mat> held_;
-    std::vector<Plane> inputs_;
+    std::vector<Footprint> inputs_;
     std::vector<std::pair<Mat, Mat>> pendingCopies_;
 };
 

@@ -1,113 +1,90 @@
 #include "opencv2/imgstats/median.hpp"
 
-#include <algorithm>
-#include <vector>
-
+#include "column_loops.hpp"
 #include "host_call.hpp"
-#include "opencv2/imgstats/detail/median_rules.hpp"
-#include "opencv2/imgstats/detail/sorting_network.hpp"
-#include "spans.hpp"
+#include "opencv2/imgstats/detail/axis_job.hpp"
 
 namespace cv::imgstats {
-namespace detail {
 namespace {
 
-// A network orders many columns with each vector instruction, which outweighs its n log^2 n comparators up to here.
-constexpr int kLongestNetwork = 1024;
+using detail::quantileRequest;
+using detail::Request;
+using detail::Statistic;
 
-//! Neighbouring columns of every frame, copied together so that they can be ordered in cache.
-template <class T>
-class Tile {
-public:
-    static constexpr int kWidth = 256 / sizeof(T);
-
-    explicit Tile(size_t frames) : samples_(frames * kWidth), height_(static_cast<int>(frames)) {}
-
-    //! Missing samples become the highest value, so they end up behind the valid ones.
-    void load(const std::vector<Plane>& frames, int64_t y, int64_t x, int width)
-    {
-        std::fill_n(valid_, kWidth, 0);
-        for (int frame = 0; frame < height_; ++frame) {
-            const T* from = frames[frame].view<const T>().row(y) + x;
-            T* to = row(frame);
-            for (int i = 0; i < width; ++i) {
-                valid_[i] += isMissing(from[i]) ? 0 : 1;
-                to[i] = lesser(kHighest<T>, from[i]);
-            }
-        }
-    }
-
-    void storeMedians(T* dst, int width)
-    {
-        if (height_ <= kLongestNetwork)
-            forEachComparator(height_, [this](int low, int high) { exchange(row(low), row(high)); });
-        for (int i = 0; i < width; ++i) {
-            if (valid_[i] == 0)
-                dst[i] = missing<T>();
-            else if (height_ <= kLongestNetwork)
-                dst[i] = midpoint(row((valid_[i] - 1) / 2)[i], row(valid_[i] / 2)[i]);
-            else
-                dst[i] = selectMedian(i);
-        }
-    }
-
-private:
-    T* row(int frame) { return samples_.data() + static_cast<size_t>(frame) * kWidth; }
-
-    static void exchange(T* __restrict low, T* __restrict high)
-    {
-        for (int i = 0; i < kWidth; ++i) {
-            const T a = low[i];
-            const T b = high[i];
-            low[i] = lesser(a, b);
-            high[i] = greater(b, a);
-        }
-    }
-
-    T selectMedian(int i)
-    {
-        column_.resize(height_);
-        for (int frame = 0; frame < height_; ++frame)
-            column_[frame] = row(frame)[i];
-        const auto upper = column_.begin() + valid_[i] / 2;
-        std::nth_element(column_.begin(), upper, column_.end());
-        return midpoint(valid_[i] % 2 == 1 ? *upper : *std::max_element(column_.begin(), upper), *upper);
-    }
-
-    std::vector<T> samples_;
-    std::vector<T> column_;
-    int height_;
-    int valid_[kWidth] = {};
-};
-
-template <class T>
-void medianOfFrames(const std::vector<Plane>& frames, View<T> dst)
+void overFrames(const char* function, const Request& request, InputArrayOfArrays frames, OutputArray dst,
+                InputArrayOfArrays masks, InputArrayOfArrays weights, const StackOutputs& outputs)
 {
-    constexpr int64_t kWidth = Tile<T>::kWidth;
-    const int64_t columnsPerTask =
-        kWidth * ceilDiv<int64_t>(kItemsPerTask, kWidth * static_cast<int64_t>(frames.size()));
-    forEachSpan(dst.rows, dst.cols, columnsPerTask, [&](int64_t y, int64_t begin, int64_t end) {
-        Tile<T> tile(frames.size());
-        for (int64_t x = begin; x < end; x += kWidth) {
-            const int width = static_cast<int>(std::min(kWidth, end - x));
-            tile.load(frames, y, x, width);
-            tile.storeMedians(dst.row(y) + x, width);
-        }
-    });
+    detail::HostCall call(function);
+    auto arrays = takeStackInputs(call, request, frames, masks, weights, outputs);
+    createStackOutputs(call, arrays.frames[0], request, dst, outputs, arrays);
+    detail::ColumnLoops loops;
+    computeStack(loops, request, arrays);
+    call.finish();
+}
+
+void alongAxes(const char* function, const Request& request, InputArray src, OutputArray dst, Axes axes,
+               InputArray mask, const StackOutputs& outputs)
+{
+    detail::HostCall call(function);
+    const auto job = describeAxis(call, request, src, dst, axes, mask, outputs);
+    forEachQuantileBatch(request, job, [&](const auto& batch) { detail::ColumnLoops::run(job.columns, batch); });
+    call.finish();
 }
 
 } // namespace
-} // namespace detail
 
-void nanMedian(InputArrayOfArrays frames, OutputArray dst)
+void nanMedian(InputArrayOfArrays frames, OutputArray dst, const StackParams& params, InputArrayOfArrays masks,
+               const StackOutputs& outputs)
 {
-    detail::HostCall call("nanMedian");
-    const auto stack = call.inputs(frames, "frames");
-    const auto median = call.output(dst, "dst", checkFrames(call, stack), detail::Writes::kPixelByPixel);
-    detail::MedianDepths::dispatch(median.depth(), [&](auto depth) {
-        detail::medianOfFrames(stack, median.view<typename decltype(depth)::Type>());
-    });
-    call.finish();
+    overFrames("nanMedian", quantileRequest(0.5, params), frames, dst, masks, noArray(), outputs);
+}
+
+void nanQuantile(InputArrayOfArrays frames, OutputArray dst, double q, const StackParams& params,
+                 InputArrayOfArrays masks, const StackOutputs& outputs)
+{
+    overFrames("nanQuantile", quantileRequest(q, params), frames, dst, masks, noArray(), outputs);
+}
+
+void nanQuantile(InputArrayOfArrays frames, OutputArrayOfArrays dst, const std::vector<double>& q,
+                 const StackParams& params, InputArrayOfArrays masks, const StackOutputs& outputs)
+{
+    overFrames("nanQuantile", quantileRequest(q, params), frames, dst, masks, noArray(), outputs);
+}
+
+void nanMedianAxis(InputArray src, OutputArray dst, Axes axes, const StackParams& params, InputArray mask,
+                   const StackOutputs& outputs)
+{
+    alongAxes("nanMedianAxis", quantileRequest(0.5, params), src, dst, axes, mask, outputs);
+}
+
+void nanQuantileAxis(InputArray src, OutputArray dst, Axes axes, double q, const StackParams& params, InputArray mask,
+                     const StackOutputs& outputs)
+{
+    alongAxes("nanQuantileAxis", quantileRequest(q, params), src, dst, axes, mask, outputs);
+}
+
+void nanQuantileAxis(InputArray src, OutputArrayOfArrays dst, Axes axes, const std::vector<double>& q,
+                     const StackParams& params, InputArray mask, const StackOutputs& outputs)
+{
+    alongAxes("nanQuantileAxis", quantileRequest(q, params), src, dst, axes, mask, outputs);
+}
+
+void nanMean(InputArrayOfArrays frames, OutputArray dst, const StackParams& params, InputArrayOfArrays masks,
+             InputArrayOfArrays weights, const StackOutputs& outputs)
+{
+    overFrames("nanMean", {Statistic::kMean, params}, frames, dst, masks, weights, outputs);
+}
+
+void nanMedianAbsDeviation(InputArrayOfArrays frames, OutputArray dst, const StackParams& params,
+                           InputArrayOfArrays masks, const StackOutputs& outputs)
+{
+    overFrames("nanMedianAbsDeviation", {Statistic::kMedianDeviation, params}, frames, dst, masks, noArray(), outputs);
+}
+
+void sigmaClippedMean(InputArrayOfArrays frames, OutputArray dst, const StackParams& params, InputArrayOfArrays masks,
+                      InputArrayOfArrays weights, const StackOutputs& outputs)
+{
+    overFrames("sigmaClippedMean", {Statistic::kClippedMean, params}, frames, dst, masks, weights, outputs);
 }
 
 } // namespace cv::imgstats

@@ -66,7 +66,7 @@ void sortByKey(InputArray keys, InputArrayOfArrays values, OutputArray sortedKey
     const auto keysIn = call.input(keys, "keys");
     const auto valuesIn = call.inputs(values, "values");
     checkSortByKey(call, keysIn, valuesIn, flags);
-    const auto valuesOut = call.outputs(sortedValues, "sortedValues", valuesIn);
+    const auto valuesOut = call.outputs(sortedValues, "sortedValues", {valuesIn.begin(), valuesIn.end()});
     const auto keysOut = call.output(sortedKeys, "sortedKeys", keysIn);
 
     std::vector<uint32_t> order;

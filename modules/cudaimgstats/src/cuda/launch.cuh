@@ -12,6 +12,7 @@ namespace cv::imgstats::gpu {
 
 constexpr int kWarpSize = 32;
 constexpr unsigned kAllLanes = 0xFFFFFFFFU;
+constexpr size_t kDefaultSharedBytes = 48 << 10;
 
 struct Extent {
     int64_t blocks;
@@ -44,6 +45,10 @@ void enqueue(const Workspace& workspace, bool overlap, void (*kernel)(Parameters
              const Arguments&... arguments)
 {
     CV_Assert(extent.blocks <= INT_MAX);
+    // Always the most, since other threads may be launching the same kernel with other needs.
+    if (extent.sharedBytes > kDefaultSharedBytes)
+        CV_CUDEV_SAFE_CALL(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                workspace.device().sharedBytesPerBlock));
     cudaLaunchAttribute attribute{};
     attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attribute.val.programmaticStreamSerializationAllowed = 1;

@@ -1,21 +1,54 @@
 #pragma once
 
+// The strategies of the order statistics. column_kernels.cpp chooses among them.
+
 #include <vector>
 
 #include "../workspace.hpp"
+#include "opencv2/imgstats/detail/moments.hpp"
+#include "opencv2/imgstats/detail/robust.hpp"
 
 namespace cv::imgstats::gpu {
+
+using NetworkDepths = Depths<uint8_t, uint16_t, float>;
 
 //! Past this a thread's column no longer leaves registers for enough other threads.
 constexpr size_t kMostNetworkFrames = 64;
 
-//! The network finds a 4-byte word by a 32-bit index.
-constexpr int64_t kNarrowSpan = int64_t{4} << 32;
+//! The network finds its samples by 32-bit offsets, which may run a little past the end.
+constexpr int64_t kNetworkSpan = (int64_t{1} << 32) - 4096;
 
-//! A thread sorts its column of the stack in registers. Reads each sample once.
-void medianByNetwork(Workspace& workspace, const std::vector<Plane>& frames, const Plane& dst);
+//! The plain median: a thread holds its column in registers, and finds only its middle. `filled` is as in Columns.
+void medianByNetwork(const Workspace& workspace, const std::vector<Plane>& frames, const uint32_t* filled,
+                     const Plane& dst);
 
-//! A block narrows its columns' medians down a byte at a time. Any number of frames.
-void medianByRadix(Workspace& workspace, const std::vector<Plane>& frames, const Plane& dst);
+//! The longest column that one thread sorts by itself.
+constexpr uint32_t kSortedRun = 32;
+
+//! Sorts columns in shared memory: at most kSortedRun samples for quantiles, and kMostRobustFrames for the others.
+void bySorting(const Workspace& workspace, const Columns& columns, const Quantiles& quantiles);
+void bySorting(const Workspace& workspace, const Columns& columns, const MedianDeviation& deviation);
+void bySorting(const Workspace& workspace, const Columns& columns, const Clipping& clipping);
+
+//! Whether enough columns fit in shared memory for byBitPlanes to read whole sectors.
+bool fitsBitPlanes(const Device& device, const Columns& columns);
+
+//! Reads each sample once, into bit planes in shared memory, and selects one bit at a time.
+void byBitPlanes(const Workspace& workspace, const Columns& columns, const Quantiles& quantiles);
+
+//! Any length: the whole device counts digits, in up to three passes over samples of 32 bits.
+void byRadixPasses(Workspace& workspace, const Columns& columns, const Quantiles& quantiles);
+
+void sumMoments(const Workspace& workspace, const Columns& columns, const Moments& moments);
+
+//! How many neighbouring columns lie side by side in memory.
+inline uint64_t adjacentColumns(const Columns& columns)
+{
+    const Lattice& across = columns.samples.across;
+    return across.stride(0) == CV_ELEM_SIZE1(columns.depth) ? across.size(0) : 1;
+}
+
+//! Copies host data to scratch memory in kernel arguments, which a graph captures by value.
+const void* uploadByArguments(Workspace& workspace, const void* data, size_t bytes);
 
 } // namespace cv::imgstats::gpu

@@ -1,9 +1,8 @@
 // The median of a short stack. Padding a column with the lowest and the highest value in turn, in place of NaN and up
 // to the network's size, keeps its median in the middle, so a few sizes serve every count of frames and of NaN.
 
-#include "frame_table.cuh"
+#include "launch.cuh"
 #include "median.hpp"
-#include "opencv2/imgstats/detail/median_rules.hpp"
 #include "opencv2/imgstats/detail/sorting_network.hpp"
 
 namespace cv::imgstats::gpu {
@@ -90,15 +89,15 @@ __device__ __forceinline__ Middle middleOf(uint32_t (&column)[kCapacity], Units 
     return middle;
 }
 
-//! One float.
+//! One float, in which a NaN also stands for a frame that is absent.
 template <int kCapacity>
-__device__ __forceinline__ uint32_t medianOfWords(Tag<float>, uint32_t (&column)[kCapacity], int count, Units units)
+__device__ __forceinline__ uint32_t medianOfWords(Tag<float>, uint32_t (&column)[kCapacity], int /*count*/, Units units)
 {
     float padding = kLowest<float>;
 #pragma unroll
-    for (int i = 0; i < kCapacity; ++i) {
-        if ((i >= kFilledSlots<kCapacity> && i >= count) || isnan(__uint_as_float(column[i]))) {
-            column[i] = __float_as_uint(padding);
+    for (uint32_t& word : column) {
+        if (isnan(__uint_as_float(word))) {
+            word = __float_as_uint(padding);
             padding = -padding;
         }
     }
@@ -108,106 +107,165 @@ __device__ __forceinline__ uint32_t medianOfWords(Tag<float>, uint32_t (&column)
     return odd ? middle.upper : __float_as_uint(midpoint(__uint_as_float(middle.lower), __uint_as_float(middle.upper)));
 }
 
-//! Four bytes, as two pairs. A byte in the top of a 16-bit value decides its order, so the byte below needs no
-//! clearing.
-template <int kCapacity>
-__device__ __forceinline__ uint32_t medianOfWords(Tag<uint8_t>, uint32_t (&column)[kCapacity], int count, Units units)
+//! Two 16-bit integers, or four bytes as two pairs.
+template <class T, int kCapacity>
+__device__ __forceinline__ uint32_t medianOfWords(Tag<T>, uint32_t (&column)[kCapacity], int count, Units units)
 {
-    uint32_t shifted[kCapacity];
+    Middle middle{};
+    // A byte in the top of a 16-bit value decides its order, so the byte below needs no clearing. In the largest
+    // networks the two pairs take turns in the same code, which would otherwise overflow the instruction cache.
+    constexpr int kPairs = 2 / sizeof(T);
+#pragma unroll(kCapacity <= 32 ? kPairs : 1)
+    for (int pair = 0; pair < kPairs; ++pair) {
+        uint32_t shifted[kCapacity];
 #pragma unroll
-    for (int i = 0; i < kCapacity; ++i) {
-        if (i >= kFilledSlots<kCapacity> && i >= count)
-            column[i] = i % 2 == 1 ? 0 : ~0U;
-        shifted[i] = column[i] << 8;
+        for (int i = 0; i < kCapacity; ++i)
+            shifted[i] = column[i] * (pair + 1 < kPairs ? 256 : 1);
+        const Middle ofPair = middleOf<PairOrder>(shifted, units);
+        constexpr unsigned kInterleaveTopBytes = 0x7351;
+        middle = pair == 0 ? ofPair
+                           : Middle{__byte_perm(middle.lower, ofPair.lower, kInterleaveTopBytes),
+                                    __byte_perm(middle.upper, ofPair.upper, kInterleaveTopBytes)};
     }
-    const Middle even = middleOf<PairOrder>(shifted, units);
-    const Middle odd = middleOf<PairOrder>(column, units);
-    constexpr unsigned kInterleaveTopBytes = 0x7351;
-    const uint32_t upper = __byte_perm(even.upper, odd.upper, kInterleaveTopBytes);
     if (count % 2 == 1)
-        return upper;
-    const uint32_t lower = __byte_perm(even.lower, odd.lower, kInterleaveTopBytes);
+        return middle.upper;
     uint32_t median = 0;
 #pragma unroll
-    for (int shift = 0; shift < 32; shift += 8)
-        median |= uint32_t{midpoint(static_cast<uint8_t>(lower >> shift), static_cast<uint8_t>(upper >> shift))}
+    for (int shift = 0; shift < 32; shift += kKeyBits<T>)
+        median |= uint32_t{midpoint(static_cast<T>(middle.lower >> shift), static_cast<T>(middle.upper >> shift))}
                   << shift;
     return median;
 }
 
-//! The word at `byte` of each frame's row `y`, of which `length` bytes are within the row.
-template <int kCapacity>
-__device__ __forceinline__ void loadColumn(const FrameTable<kCapacity>& stack, uint32_t y, int64_t byte, int length,
-                                           bool whole, uint32_t (&column)[kCapacity])
+//! What stands in slot `i` if no frame does.
+template <class T>
+__device__ uint32_t absentWord(int i)
 {
-    if (whole) {
+    return kHasNaN<T> || i % 2 == 0 ? ~0U : 0;
+}
+
+//! The frames travel as a kernel argument, which a graph captures by value.
+template <int kCapacity>
+struct Stack {
+    struct {
+        const uint32_t* words; //!< From the word that holds the first sample.
+        uint32_t step;         //!< In words if every row starts one, and otherwise in bytes.
+        uint32_t skew;         //!< The first sample's byte in its word.
+    } frames[kCapacity];
+    int count;
+    const uint32_t* filled;
+    bool aligned;
+};
+
+//! The 4 bytes from `byte` on of each frame's row `y`, or as many of them as the row has.
+template <class T, int kCapacity>
+__device__ __forceinline__ void loadColumn(const Stack<kCapacity>& stack, uint32_t y, uint32_t byte, uint32_t rowBytes,
+                                           uint32_t (&column)[kCapacity])
+{
+    const auto loadEach = [&](auto wordOf) {
 #pragma unroll
         for (int i = 0; i < kCapacity; ++i)
-            column[i] = i < kFilledSlots<kCapacity> || i < stack.count ? stack.frames[i].wordAt(y, byte / 4) : 0;
-        return;
-    }
+            column[i] = i < kFilledSlots<kCapacity> || i < stack.count ? wordOf(stack.frames[i], i) : absentWord<T>(i);
+    };
+    if (sizeof(T) == 4 || (stack.aligned && rowBytes - byte >= 4)) {
+        loadEach([&](const auto& frame, int /*i*/) { return frame.words[y * frame.step + byte / 4]; });
+    } else if (!stack.aligned && byte > 0 && rowBytes - byte >= 8) {
+        loadEach([&](const auto& frame, int /*i*/) {
+            const uint32_t offset = y * frame.step + frame.skew + byte;
+            const uint32_t* covering = frame.words + offset / 4;
+            return __funnelshift_r(covering[0], covering[1], 8 * offset);
+        });
+    } else {
+        // At the ends of a row, where a whole word would reach outside it. Few threads come here, so the code is small.
+        uint32_t gathered[kCapacity];
+#pragma unroll 4
+        for (int i = 0; i < stack.count; ++i) {
+            const auto& frame = stack.frames[i];
+            const uint8_t* row =
+                reinterpret_cast<const uint8_t*>(frame.words) + frame.skew + y * frame.step * (stack.aligned ? 4 : 1);
+            uint32_t word = 0;
 #pragma unroll
-    for (int i = 0; i < kCapacity; ++i) {
-        column[i] = 0;
-#pragma unroll
-        for (int b = 0; b < 4; ++b)
-            if ((i < kFilledSlots<kCapacity> || i < stack.count) && b < length)
-                column[i] += uint32_t{stack.frames[i].at(y, byte)[b]} << (8 * b);
+            for (uint32_t b = 0; b < 4; ++b)
+                word |= uint32_t{row[::min(byte + b, rowBytes - 1)]} << (8 * b);
+            gathered[i] = word;
+        }
+        loadEach([&](const auto& /*frame*/, int i) { return gathered[i]; });
     }
 }
 
 template <class T, int kCapacity>
 __global__ void __launch_bounds__(kThreads)
-    medianKernel(const __grid_constant__ FrameTable<kCapacity> stack, View<uint8_t> dst, uint32_t warpsPerRow,
-                 bool aligned, Units units)
+    medianKernel(const __grid_constant__ Stack<kCapacity> stack, View<uint8_t> dst, uint32_t warpsPerRow, Units units)
 {
     constexpr int kWords = kWordsPerThread<kCapacity>;
     const uint32_t warp = blockIdx.x * (kThreads / kWarpSize) + warpInBlock();
     const uint32_t y = warp / warpsPerRow;
-    const int64_t first = 4 * (int64_t{warp % warpsPerRow} * kWords * kWarpSize + laneInWarp());
-    if (y >= dst.rows)
+    const uint32_t first = 4 * (warp % warpsPerRow * kWords * kWarpSize + laneInWarp());
+    const auto rowBytes = static_cast<uint32_t>(dst.cols);
+    if (y >= dst.rows || first >= rowBytes)
         return;
 
+    // A word past the end of the row is replaced by the thread's first, which spares each load a test.
+    uint32_t bytes[kWords];
     uint32_t columns[kWords][kCapacity];
-    int lengths[kWords];
-    bool whole[kWords];
 #pragma unroll
     for (int w = 0; w < kWords; ++w) {
-        // A thread past the end reads the start of the row instead, which spares each load a test.
-        const int64_t byte = first + 4 * w * kWarpSize;
-        lengths[w] = static_cast<int>(::max(int64_t{0}, ::min(dst.cols - byte, int64_t{4})));
-        whole[w] = sizeof(T) == 4 || (aligned && lengths[w] == 4);
-        loadColumn(stack, y, lengths[w] > 0 ? byte : 0, lengths[w], whole[w], columns[w]);
+        bytes[w] = first + (rowBytes - first > 4 * w * kWarpSize ? 4 * w * kWarpSize : 0);
+        loadColumn<T>(stack, y, bytes[w], rowBytes, columns[w]);
     }
+
+    const int count = stack.filled != nullptr ? static_cast<int>(*stack.filled) : stack.count;
 #pragma unroll
     for (int w = 0; w < kWords; ++w) {
-        const uint32_t median = medianOfWords(Tag<T>{}, columns[w], stack.count, units);
-        uint8_t* out = dst.row(y) + first + 4 * w * kWarpSize;
-        if (whole[w] && lengths[w] > 0)
+        if (count < stack.count) {
+#pragma unroll
+            for (int i = 1; i < kCapacity; ++i)
+                columns[w][i] = i < count ? columns[w][i] : absentWord<T>(i);
+        }
+        const uint32_t median = medianOfWords(Tag<T>{}, columns[w], count, units);
+        uint8_t* out = dst.row(y) + bytes[w];
+        if (sizeof(T) == 4 || (reinterpret_cast<uintptr_t>(out) % 4 == 0 && rowBytes - bytes[w] >= 4))
             *reinterpret_cast<uint32_t*>(out) = median;
-        else if constexpr (sizeof(T) < 4)
-            for (int b = 0; b < lengths[w]; ++b)
+        else
+            for (uint32_t b = 0; b < ::min(rowBytes - bytes[w], 4U); ++b)
                 out[b] = static_cast<uint8_t>(median >> (8 * b));
     }
 }
 
+template <int kCapacity>
+Stack<kCapacity> stackOf(const std::vector<Plane>& frames, const uint32_t* filled, bool oneRow)
+{
+    const auto skewOf = [](const Plane& frame) {
+        return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(frame.data) % 4);
+    };
+    Stack<kCapacity> stack{};
+    stack.filled = filled;
+    stack.aligned = std::all_of(frames.begin(), frames.end(), [&](const Plane& frame) {
+        return skewOf(frame) == 0 && (oneRow || frame.step % 4 == 0);
+    });
+    for (const Plane& frame : frames)
+        stack.frames[stack.count++] = {reinterpret_cast<const uint32_t*>(frame.data - skewOf(frame)),
+                                       static_cast<uint32_t>(frame.step / (stack.aligned ? 4 : 1)), skewOf(frame)};
+    return stack;
+}
+
 } // namespace
 
-void medianByNetwork(Workspace& workspace, const std::vector<Plane>& frames, const Plane& dst)
+void medianByNetwork(const Workspace& workspace, const std::vector<Plane>& frames, const uint32_t* filled,
+                     const Plane& dst)
 {
-    const auto bytes = walkedView<uint8_t>(frames, dst);
-    const auto holdsWords = [&](const Plane& plane) {
-        return reinterpret_cast<uintptr_t>(plane.data) % 4 == 0 && (bytes.rows == 1 || plane.step % 4 == 0);
-    };
-    const bool aligned = holdsWords(dst) && std::all_of(frames.begin(), frames.end(), holdsWords);
+    auto bytes = dst.view<uint8_t>();
+    if (std::all_of(frames.begin(), frames.end(), [](const Plane& frame) { return frame.isContinuous(); }))
+        flattenTogether(bytes);
 
-    MedianDepths::dispatch(dst.depth(), [&](auto depth) {
+    NetworkDepths::dispatch(dst.depth(), [&](auto depth) {
         Capacities::dispatch(static_cast<int>(frames.size()), [&](auto capacity) {
             constexpr int kCapacity = decltype(capacity)::value;
             const int64_t warpsPerRow = ceilDiv(bytes.cols, 4 * kWordsPerThread<kCapacity> * kWarpSize);
             launch(workspace, medianKernel<typename decltype(depth)::Type, kCapacity>,
-                   covering(warpsPerRow * bytes.rows * kWarpSize, kThreads), tabulate<kCapacity>(frames), bytes,
-                   static_cast<uint32_t>(warpsPerRow), aligned, Units{});
+                   covering(warpsPerRow * bytes.rows * kWarpSize, kThreads),
+                   stackOf<kCapacity>(frames, filled, bytes.rows == 1), bytes, static_cast<uint32_t>(warpsPerRow),
+                   Units{});
         });
     });
 }

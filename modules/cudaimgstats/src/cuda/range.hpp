@@ -7,8 +7,6 @@ namespace cv::imgstats::gpu {
 
 //! Each block of the reduction leaves a range of its own, so no counter needs clearing and one launch serves.
 struct PartialRanges {
-    static constexpr int kMost = 2048;
-
     Range<double>* ranges;
     int count;
 };

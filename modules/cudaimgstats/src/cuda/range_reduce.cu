@@ -54,7 +54,7 @@ int countPartials(const Workspace& workspace, const Plane& src, Quantity quantit
             blocks =
                 oneWave<measureKernel<Measure>, kThreads>(workspace, countPackets<Measure::kSamples>(samples)).blocks;
         });
-    return static_cast<int>(std::min<int64_t>(blocks, PartialRanges::kMost));
+    return static_cast<int>(blocks);
 }
 
 void measurePartials(const Workspace& workspace, const Plane& src, Quantity quantity, PartialRanges partials)

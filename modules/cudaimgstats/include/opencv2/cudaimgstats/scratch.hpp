@@ -16,7 +16,7 @@ device's memory, so that later calls allocate nothing.
 */
 CV_EXPORTS size_t getImgStatsScratchSize();
 
-//! Returns the current device's scratch memory to the system, except what queued work still needs.
+//! Returns the current device's scratch memory, and pinned transfer buffers, to the system, except what is in use.
 CV_EXPORTS void trimImgStatsScratch();
 
 //! @}

@@ -41,16 +41,38 @@ template <class... Ts>
 struct Depths {
     static constexpr std::array<int, sizeof...(Ts)> kCodes{kDepthOf<Ts>...};
 
-    //! Calls `visit(Tag<T>{})` with the type that has this depth.
+    //! Calls `visit(Tag<T>{})` with the type that has this depth, if there is one. A kernel may call this too.
+    IMGSTATS_CALLS_EITHER_SIDE
+    template <class Visit>
+    IMGSTATS_HOST_DEVICE static bool tryDispatch(int depth, const Visit& visit)
+    {
+        return ((depth == kDepthOf<Ts> && (visit(Tag<Ts>{}), true)) || ...);
+    }
+
+    static bool contains(int depth) { return ((depth == kDepthOf<Ts>) || ...); }
+
     template <class Visit>
     static void dispatch(int depth, const Visit& visit)
     {
-        const bool found = ((depth == kDepthOf<Ts> && (visit(Tag<Ts>{}), true)) || ...);
+        const bool found = tryDispatch(depth, visit);
         CV_Assert(found);
     }
 };
 
 using AllDepths = Depths<uint8_t, int8_t, uint16_t, int16_t, int32_t, Half, float, double>;
+
+//! The sample types whose Wide type is V.
+template <class V>
+using DepthsOfWide =
+    std::conditional_t<std::is_same_v<V, int>, Depths<uint8_t, uint16_t, int16_t, int8_t, int32_t>,
+                       std::conditional_t<std::is_same_v<V, float>, Depths<float, Half>, Depths<double>>>;
+
+//! Calls `visit(Tag<V>{})` with the Wide type of this depth.
+template <class Visit>
+void dispatchWide(int depth, const Visit& visit)
+{
+    AllDepths::dispatch(depth, [&](auto tag) { visit(Tag<Wide<typename decltype(tag)::Type>>{}); });
+}
 
 //! The values that a small integer argument may have, in ascending order.
 template <int... Values>
@@ -58,11 +80,18 @@ struct Choices {
     static constexpr std::array<int, sizeof...(Values)> kValues{Values...};
     static constexpr int kLargest = kValues.back();
 
-    //! Calls `visit(std::integral_constant<int, V>{})` with the first choice that is at least `value`.
+    //! Calls `visit(std::integral_constant<int, V>{})` with the first choice that is at least `value`, if there is one.
+    IMGSTATS_CALLS_EITHER_SIDE
+    template <class Visit>
+    IMGSTATS_HOST_DEVICE static bool tryDispatch(int value, const Visit& visit)
+    {
+        return ((value <= Values && (visit(std::integral_constant<int, Values>{}), true)) || ...);
+    }
+
     template <class Visit>
     static void dispatch(int value, const Visit& visit)
     {
-        const bool found = ((value <= Values && (visit(std::integral_constant<int, Values>{}), true)) || ...);
+        const bool found = tryDispatch(value, visit);
         CV_Assert(found);
     }
 };

@@ -54,6 +54,15 @@ inline Mat createMat(const _OutputArray& array, const Shape& shape, int index)
     return mat.empty() || mat.rows == shape.rows ? mat : mat.reshape(0, shape.rows);
 }
 
+//! As createMat, in any number of dimensions.
+inline Mat createMat(const _OutputArray& array, const std::vector<int>& sizes, int type, int index)
+{
+    if (sizes.size() == 2)
+        return createMat(array, {sizes[0], sizes[1], type}, index);
+    array.create(static_cast<int>(sizes.size()), sizes.data(), type, index);
+    return array.getMat(index);
+}
+
 inline void resizeMatVector(const _OutputArray& arrays, size_t count)
 {
     if (arrays.needed())

@@ -86,6 +86,26 @@ constexpr V kHighest = kHasNaN<V> ? std::numeric_limits<V>::infinity() : std::nu
 template <class V>
 constexpr V kLowest = kHasNaN<V> ? -std::numeric_limits<V>::infinity() : std::numeric_limits<V>::lowest();
 
+//! Rounds as saturate_cast does, and turns NaN into 0 in an integer.
+template <class T>
+IMGSTATS_HOST_DEVICE T narrow(double value)
+{
+    if constexpr (std::is_integral_v<T>) {
+        constexpr double kLow = kLowest<T>;
+        constexpr double kHigh = kHighest<T>;
+        return std::isnan(value) ? T{}
+                                 : static_cast<T>(std::rint(value < kLow ? kLow : (value > kHigh ? kHigh : value)));
+    } else if constexpr (std::is_same_v<T, Half>) {
+#ifdef __CUDA_ARCH__
+        return Half{__half_as_ushort(__float2half_rn(static_cast<float>(value)))};
+#else
+        return bitCast<Half>(HostHalf(static_cast<float>(value)));
+#endif
+    } else {
+        return static_cast<T>(value);
+    }
+}
+
 //! The smaller value, or `kept` if `candidate` is NaN. Each side gets the form that is one instruction there.
 template <class V>
 IMGSTATS_HOST_DEVICE V lesser(V kept, V candidate)

@@ -68,6 +68,7 @@ struct Plane : Shape {
     uint8_t* data = nullptr;
     size_t step = 0;
     ArgumentName name;
+    bool onHost = false; //!< Set only by the GPU module, for what it has not uploaded.
 
     template <class Matrix>
     static Plane of(const Matrix& matrix, ArgumentName name)
@@ -80,6 +81,9 @@ struct Plane : Shape {
     {
         return {reinterpret_cast<T*>(data), step, rows, static_cast<int64_t>(rowBytes() / sizeof(T))};
     }
+
+    //! The same shape, without gaps, at another address.
+    Plane packedAt(uint8_t* address) const { return {*this, address, rowBytes(), name}; }
 
     bool isContinuous() const { return view<uint8_t>().isContinuous(); }
 

@@ -1,0 +1,107 @@
+#pragma once
+
+// 32 samples as bit planes: word b holds bit b of each, so that one instruction works on all of them.
+
+#include <cstdint>
+
+#include "opencv2/imgstats/detail/ordered_key.hpp"
+
+namespace cv::imgstats::gpu {
+
+//! Bits of `a` where the mask is set, and of `b` elsewhere. Written in C++, it compiles to two instructions.
+__device__ __forceinline__ uint32_t blend(uint32_t a, uint32_t b, uint32_t mask)
+{
+    uint32_t blended = 0;
+    asm("lop3.b32 %0, %1, %2, %3, 0xE4;" : "=r"(blended) : "r"(a), "r"(b), "r"(mask));
+    return blended;
+}
+
+//! Transposes each square of kSize by kSize bits, by swapping ever smaller off-diagonal blocks.
+template <int kSize>
+__device__ __forceinline__ void transposeBits(uint32_t* words)
+{
+#pragma unroll
+    for (int block = kSize / 2; block > 0; block /= 2) {
+        const uint32_t lowBlocks = ~0U / ((1U << block) + 1);
+#pragma unroll
+        for (int i = 0; i < kSize; ++i) {
+            if ((i & block) != 0)
+                continue;
+            const uint32_t a = words[i];
+            const uint32_t b = words[i + block];
+            if (block >= 8) {
+                words[i] = __byte_perm(a, b, block == 16 ? 0x5410 : 0x6240);
+                words[i + block] = __byte_perm(a, b, block == 16 ? 0x7632 : 0x7351);
+            } else {
+                words[i] = blend(a, b << block, lowBlocks);
+                words[i + block] = blend(a >> block, b, lowBlocks);
+            }
+        }
+    }
+}
+
+template <int kBits, class Loaded>
+__device__ __forceinline__ void toPlanes(const Loaded (&samples)[32], uint32_t (&planes)[kBits])
+{
+    if constexpr (kBits == 64) {
+#pragma unroll
+        for (int i = 0; i < 32; ++i) {
+            planes[i] = static_cast<uint32_t>(samples[i]);
+            planes[32 + i] = static_cast<uint32_t>(samples[i] >> 32);
+        }
+        transposeBits<32>(planes);
+        transposeBits<32>(planes + 32);
+    } else {
+#pragma unroll
+        for (int i = 0; i < 32; ++i)
+            planes[i % kBits] = i < kBits ? samples[i] : planes[i % kBits] + (samples[i] << (i / kBits * kBits));
+        transposeBits<kBits>(planes);
+    }
+}
+
+//! What the bits of a sample mean.
+struct Encoding {
+    bool isSigned;
+    bool isFloating;
+    bool hasNoData;
+    uint64_t noDataBits; //!< With -0 as +0.
+};
+
+//! Does what toSortKey does to one sample, and returns the samples that are neither NaN nor the no-data value.
+template <int kBits>
+__device__ __forceinline__ uint32_t toKeyPlanes(uint32_t (&planes)[kBits], const Encoding& encoding)
+{
+    constexpr int kMantissaBits = kBits == 64 ? 52 : (kBits == 32 ? 23 : 10);
+    const bool isFloating = kBits > 8 && encoding.isFloating;
+    uint32_t& sign = planes[kBits - 1];
+    uint32_t valid = ~0U;
+    if (isFloating) {
+        uint32_t anyMantissa = 0;
+        uint32_t anyExponent = 0;
+        uint32_t fullExponent = ~0U;
+#pragma unroll
+        for (int b = 0; b < kBits - 1; ++b) {
+            (b < kMantissaBits ? anyMantissa : anyExponent) |= planes[b];
+            fullExponent &= b < kMantissaBits ? ~0U : planes[b];
+        }
+        valid = ~(fullExponent & anyMantissa);
+        sign &= anyMantissa | anyExponent;
+    }
+    if (encoding.hasNoData) {
+        uint32_t differs = 0;
+#pragma unroll
+        for (int b = 0; b < kBits; ++b)
+            differs |= planes[b] ^ ((encoding.noDataBits >> b & 1) != 0 ? ~0U : 0U);
+        valid &= differs;
+    }
+    // Most data has no negative value, and skips this.
+    if (isFloating && (sign & valid) != 0) {
+#pragma unroll
+        for (int b = 0; b < kBits - 1; ++b)
+            planes[b] ^= sign;
+    }
+    sign = encoding.isSigned ? ~sign : sign;
+    return valid;
+}
+
+} // namespace cv::imgstats::gpu

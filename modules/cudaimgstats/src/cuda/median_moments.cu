@@ -1,0 +1,27 @@
+#include "launch.cuh"
+#include "median.hpp"
+
+namespace cv::imgstats::gpu {
+namespace {
+
+constexpr int kThreads = 128;
+
+template <class T>
+__global__ void __launch_bounds__(kThreads)
+    momentsKernel(const __grid_constant__ Columns columns, const __grid_constant__ Moments moments)
+{
+    if (threadInGrid() < columns.count)
+        moments.put<T>(columns, threadInGrid());
+}
+
+} // namespace
+
+void sumMoments(const Workspace& workspace, const Columns& columns, const Moments& moments)
+{
+    AllDepths::dispatch(columns.depth, [&](auto depth) {
+        launch(workspace, momentsKernel<typename decltype(depth)::Type>, covering(columns.count, kThreads), columns,
+               moments);
+    });
+}
+
+} // namespace cv::imgstats::gpu

@@ -1,0 +1,50 @@
+#include "packet.cuh"
+#include "window.hpp"
+
+namespace cv::imgstats::gpu {
+namespace {
+
+constexpr int kThreads = 256;
+
+__global__ void __launch_bounds__(kThreads)
+    advanceKernel(WindowPosition* position, uint32_t length, Ring frames, Ring masks)
+{
+    releaseSuccessor();
+    const WindowPosition now{::min(position->filled + 1, length), (position->next + 1) % length};
+    __syncthreads();
+    if (threadIdx.x == 0)
+        *position = now;
+    for (uint32_t age = threadIdx.x; age < now.filled; age += kThreads) {
+        const uint32_t slot = (now.next + length - now.filled + age) % length;
+        frames.table[age] = frames.slots + slot * frames.spacing;
+        if (masks.slots != nullptr)
+            masks.table[age] = masks.slots + slot * masks.spacing;
+    }
+}
+
+__global__ void __launch_bounds__(kThreads)
+    storeKernel(View<const uint8_t> image, const WindowPosition* position, Ring ring)
+{
+    releaseSuccessor();
+    awaitPredecessor();
+    uint8_t* slot = ring.table[position->filled - 1];
+    forEachPacket<1>(image, [&](const auto& packet, int64_t y, int64_t x) {
+        storePacket(packet, slot + y * ring.step, x, image.cols);
+    });
+}
+
+} // namespace
+
+void advanceWindow(const Workspace& workspace, WindowPosition* position, uint32_t length, Ring frames, Ring masks)
+{
+    launch(workspace, advanceKernel, {1, kThreads}, position, length, frames, masks);
+}
+
+void storeNewest(const Workspace& workspace, const Plane& image, const WindowPosition* position, Ring ring)
+{
+    const auto bytes = image.view<const uint8_t>();
+    launchChained(workspace, storeKernel, oneWave<storeKernel, kThreads>(workspace, countPackets<1>(bytes)), bytes,
+                  position, ring);
+}
+
+} // namespace cv::imgstats::gpu

@@ -1,0 +1,203 @@
+#pragma once
+
+// The input of every order statistic. A column is the samples that make one result: a pixel's channel through a stack
+// of frames, a row of a matrix, or a whole image. Loops and kernels see only columns, whatever memory lies behind them.
+
+#include <cstdint>
+
+#include "opencv2/imgstats/detail/lattice.hpp"
+#include "opencv2/imgstats/detail/ordered_key.hpp"
+
+namespace cv::imgstats::detail {
+
+//! Where something that each sample has lies: in one strided array, or in a table of frames.
+struct Operand {
+    uint8_t* base = nullptr;
+    uint8_t* const* frames = nullptr;
+    //! From column to column, within the array or a frame.
+    Lattice across;
+    //! From sample to sample, in the array.
+    Lattice along;
+    //! Only if the frames' steps differ. `across` then stays within a row, of `columnsPerRow`.
+    const size_t* steps = nullptr;
+    Divisor columnsPerRow;
+
+    IMGSTATS_HOST_DEVICE bool given() const { return base != nullptr || frames != nullptr; }
+};
+
+//! One column of an operand.
+class Track {
+public:
+    IMGSTATS_HOST_DEVICE Track(const Operand& operand, uint64_t column)
+        : operand_(operand),
+          y_(operand.steps != nullptr ? static_cast<uint32_t>(operand.columnsPerRow.divide(column)) : 0),
+          offset_(operand.across.offsetOf(column - y_ * operand.columnsPerRow.value()))
+    {}
+
+    template <class T>
+    IMGSTATS_HOST_DEVICE T* at(uint32_t k) const
+    {
+        if (operand_.frames == nullptr)
+            return reinterpret_cast<T*>(operand_.base + offset_ + operand_.along.offsetOf(k));
+        return reinterpret_cast<T*>(operand_.frames[k] + offset_ +
+                                    (operand_.steps != nullptr ? y_ * operand_.steps[k] : 0));
+    }
+
+    /** Loads items `first`, `first + stride` and so on, all in flight at once. Those past `count`, which is at least 1,
+    repeat the last: a test for each would make the compiler redo the addressing under it. */
+    template <class T, int kMost, class Loaded>
+    IMGSTATS_HOST_DEVICE void load(uint32_t first, uint32_t stride, int count, Loaded (&items)[kMost]) const
+    {
+        const auto loadEach = [&](auto addressOf) {
+            IMGSTATS_UNROLL
+            for (int i = 0; i < kMost; ++i)
+                items[i] = readOnly(reinterpret_cast<const T*>(addressOf(lesser(i, count - 1))));
+        };
+        const Lattice& along = operand_.along;
+        const int64_t step = stride * along.stride(0);
+        if (operand_.frames != nullptr && operand_.steps == nullptr) {
+            loadEach([&](int i) { return operand_.frames[first + i * stride] + offset_; });
+        } else if (operand_.frames == nullptr && along.levels() == 1 && step == static_cast<int>(step)) {
+            const uint8_t* start = operand_.base + offset_ + first * along.stride(0);
+            loadEach([&](int i) { return advanced(start, i, static_cast<int>(step)); });
+        } else if (along.levels() == 2) {
+            loadEach([&](int i) { return operand_.base + offset_ + along.offsetInTwoLevels(first + i * stride); });
+        } else {
+            // Rare, so it is a loop that keeps the code small, through an array that cannot be in registers.
+            constexpr int kTogether = kMost % 2 == 0 ? 2 : 1;
+            Loaded gathered[kMost];
+            IMGSTATS_KEEP_ROLLED
+            for (int i = 0; i < kMost; i += kTogether) {
+                IMGSTATS_UNROLL
+                for (int j = i; j < i + kTogether; ++j)
+                    gathered[j] = readOnly(at<const T>(first + lesser(j, count - 1) * stride));
+            }
+            IMGSTATS_UNROLL
+            for (int i = 0; i < kMost; ++i)
+                items[i] = gathered[i];
+        }
+    }
+
+private:
+    //! One instruction, which the compiler would otherwise expand into 64-bit arithmetic.
+    IMGSTATS_HOST_DEVICE static const uint8_t* advanced(const uint8_t* start, int count, int step)
+    {
+#ifdef __CUDA_ARCH__
+        asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(start) : "r"(count), "r"(step));
+        return start;
+#else
+        return start + int64_t{count} * step;
+#endif
+    }
+
+    //! Tells the device that a pointer from a table is to global memory.
+    template <class T>
+    IMGSTATS_HOST_DEVICE static T readOnly(const T* address)
+    {
+#ifdef __CUDA_ARCH__
+        return bitCast<T>(__ldg(reinterpret_cast<const BitsOf<T>*>(address)));
+#else
+        return *address;
+#endif
+    }
+
+    const Operand& operand_;
+    uint32_t y_;
+    int64_t offset_;
+};
+
+struct Columns {
+    int64_t count = 0;
+    uint32_t length = 0;
+    //! If set, only this many samples of each column are there so far. The host need not know the number.
+    const uint32_t* filled = nullptr;
+    int depth = 0;
+    bool hasNoData = false;
+    double noData = 0;
+    Operand samples;
+    Operand masks;
+    Operand weights;
+    const double* frameWeights = nullptr;
+
+    //! Whether anything but its own value can make a sample missing.
+    IMGSTATS_HOST_DEVICE bool isMasked() const { return masks.given() || weights.given() || frameWeights != nullptr; }
+
+    IMGSTATS_HOST_DEVICE uint32_t filledLength() const { return filled != nullptr ? *filled : length; }
+};
+
+//! How many of `first`, `first + stride` and so on lie below `end`.
+IMGSTATS_HOST_DEVICE uint32_t countBelow(uint32_t end, uint32_t first, uint32_t stride)
+{
+    return first < end ? (end - first - 1) / stride + 1 : 0;
+}
+
+class Column {
+public:
+    IMGSTATS_HOST_DEVICE Column(const Columns& columns, int64_t index)
+        : samples(columns.samples, index), columns_(columns), index_(index)
+    {}
+
+    //! Bit i tells whether masks and weights let sample `first + i * stride` count, for `count` up to 32.
+    IMGSTATS_HOST_DEVICE uint32_t unmasked(uint32_t first, uint32_t stride, int count) const
+    {
+        uint32_t bits = count == 0 ? 0 : ~0U >> (32 - count);
+        if (!columns_.isMasked())
+            return bits;
+        if (columns_.masks.given())
+            bits &= passing<uint8_t>(columns_.masks, first, stride, count, [](uint8_t mask) { return mask != 0; });
+        if (columns_.weights.given())
+            bits &= passing<float>(columns_.weights, first, stride, count,
+                                   [](float weight) { return weight > 0 && weight < kHighest<float>; });
+        IMGSTATS_KEEP_ROLLED
+        for (int i = 0; columns_.frameWeights != nullptr && i < count; ++i)
+            bits &= columns_.frameWeights[first + i * stride] > 0 ? ~0U : ~(1U << i);
+        return bits;
+    }
+
+    /** Calls `visit(k, sample, valid)` for the samples from `first` up to `end`, `stride` apart, in order. They are
+    loaded kBatch at a time. */
+    template <class T, int kBatch = 8, class Visit>
+    IMGSTATS_HOST_DEVICE void forEach(uint32_t first, uint32_t stride, uint32_t end, Visit visit) const
+    {
+        const auto noData = static_cast<Wide<T>>(columns_.noData);
+        for (uint32_t left = countBelow(end, first, stride); left > 0; first += kBatch * stride) {
+            const int count = left < kBatch ? static_cast<int>(left) : kBatch;
+            left -= count;
+            T batch[kBatch];
+            samples.load<T>(first, stride, count, batch);
+            const uint32_t present = unmasked(first, stride, count);
+            IMGSTATS_UNROLL
+            for (int i = 0; i < kBatch; ++i) {
+                const bool isNoData = columns_.hasNoData && widen(batch[i]) == noData;
+                if (i < count)
+                    visit(first + i * stride, batch[i], (present >> i & 1) != 0 && !isMissing(batch[i]) && !isNoData);
+            }
+        }
+    }
+
+    const Track samples;
+
+private:
+    template <class T, class Test>
+    IMGSTATS_HOST_DEVICE uint32_t passing(const Operand& operand, uint32_t first, uint32_t stride, int count,
+                                          Test test) const
+    {
+        constexpr int kBatch = 4;
+        const Track track(operand, index_);
+        uint32_t bits = 0;
+        IMGSTATS_KEEP_ROLLED
+        for (int done = 0; done < count; done += kBatch) {
+            T batch[kBatch];
+            track.load<T>(first + done * stride, stride, count - done, batch);
+            IMGSTATS_UNROLL
+            for (int i = 0; i < kBatch; ++i)
+                bits |= (test(batch[i]) ? 1U : 0U) << (done + i);
+        }
+        return bits;
+    }
+
+    const Columns& columns_;
+    int64_t index_;
+};
+
+} // namespace cv::imgstats::detail

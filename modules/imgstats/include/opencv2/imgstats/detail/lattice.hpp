@@ -1,0 +1,87 @@
+#pragma once
+
+// Turns a running index into a byte offset in a strided array.
+
+#include <cstdint>
+
+#include "opencv2/imgstats/detail/host_device.hpp"
+
+namespace cv::imgstats::detail {
+
+//! On the device, division of a 32-bit number is one multiplication by a reciprocal, and exact.
+class Divisor {
+public:
+    Divisor() = default;
+    explicit Divisor(uint64_t value) : value_(value), reciprocal_(value > UINT32_MAX ? 0 : UINT64_MAX / value + 1) {}
+
+    IMGSTATS_HOST_DEVICE uint64_t value() const { return value_; }
+
+    template <class Index>
+    IMGSTATS_HOST_DEVICE Index divide(Index index) const
+    {
+#ifdef __CUDA_ARCH__
+        if (uint64_t{index} <= UINT32_MAX)
+            return value_ == 1 ? index : __umul64hi(index, reciprocal_);
+#endif
+        return index < value_ ? 0 : index / value_;
+    }
+
+private:
+    uint64_t value_ = 1;
+    uint64_t reciprocal_ = 0;
+};
+
+class Lattice {
+public:
+    static constexpr int kMostLevels = 8;
+
+    //! Adds a dimension round those so far. False if there is no room, which takes a view with gaps in many dimensions.
+    bool enclose(uint64_t size, int64_t stride)
+    {
+        const uint64_t innerSize = sizes_[levels_ - 1].value();
+        const bool continues = stride == static_cast<int64_t>(innerSize) * strides_[levels_ - 1];
+        if (size == 1 || continues) {
+            sizes_[levels_ - 1] = Divisor(innerSize * size);
+            return true;
+        }
+        if (innerSize > 1 && levels_ == kMostLevels)
+            return false;
+        levels_ += innerSize > 1 ? 1 : 0;
+        sizes_[levels_ - 1] = Divisor(size);
+        strides_[levels_ - 1] = stride;
+        return true;
+    }
+
+    IMGSTATS_HOST_DEVICE int levels() const { return levels_; }
+
+    //! Level 0 is the innermost.
+    IMGSTATS_HOST_DEVICE uint64_t size(int level) const { return sizes_[level].value(); }
+    IMGSTATS_HOST_DEVICE int64_t stride(int level) const { return strides_[level]; }
+
+    //! As offsetOf, in fewer instructions, for exactly two levels.
+    IMGSTATS_HOST_DEVICE int64_t offsetInTwoLevels(uint32_t index) const
+    {
+        const int64_t gap = strides_[1] - static_cast<int64_t>(size(0)) * strides_[0];
+        return index * strides_[0] + sizes_[0].divide(index) * gap;
+    }
+
+    template <class Index>
+    IMGSTATS_HOST_DEVICE int64_t offsetOf(Index index) const
+    {
+        int64_t offset = 0;
+        IMGSTATS_KEEP_ROLLED
+        for (int level = 0; level + 1 < levels_; ++level) {
+            const Index outer = sizes_[level].divide(index);
+            offset += static_cast<int64_t>(index - outer * static_cast<Index>(size(level))) * strides_[level];
+            index = outer;
+        }
+        return offset + static_cast<int64_t>(index) * strides_[levels_ - 1];
+    }
+
+private:
+    int levels_ = 1;
+    Divisor sizes_[kMostLevels];
+    int64_t strides_[kMostLevels] = {};
+};
+
+} // namespace cv::imgstats::detail

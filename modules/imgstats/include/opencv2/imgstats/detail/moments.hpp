@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "opencv2/imgstats/detail/columns.hpp"
+#include "opencv2/imgstats/detail/sink.hpp"
+
+namespace cv::imgstats::detail {
+
+//! The weighted mean and standard deviation of each column, summed in frame order so that every run gives the same
+//! bits.
+struct Moments {
+    uint32_t minValid;
+    Sink validCount;
+    Sink mean;
+    Sink stdDev;
+    const void* keptEnds; //!< What Clipping found, or null.
+    Operand rejected;
+
+    template <class T>
+    IMGSTATS_HOST_DEVICE void put(const Columns& columns, int64_t column) const
+    {
+        using V = Wide<T>;
+        const V* ends = static_cast<const V*>(keptEnds);
+        const V low = ends != nullptr ? ends[2 * column] : kLowest<V>;
+        const V high = ends != nullptr ? ends[2 * column + 1] : kHighest<V>;
+        const Track weights(columns.weights, column);
+        const Track rejections(rejected, column);
+
+        Sums sums;
+        Column(columns, column).forEach<T>(0, 1, columns.length, [&](uint32_t k, T sample, bool valid) {
+            const bool kept = valid && widen(sample) >= low && widen(sample) <= high;
+            if (rejected.given())
+                *rejections.at<uint8_t>(k) = valid && !kept ? 255 : 0;
+            double weight = columns.frameWeights != nullptr ? columns.frameWeights[k] : 1;
+            if (columns.weights.given())
+                weight *= *weights.at<const float>(k);
+            if (kept)
+                sums.add(widen(sample), weight);
+        });
+
+        const bool enough = sums.count >= minValid;
+        validCount.putInteger(column, sums.count);
+        mean.put(column, enough ? sums.ofValues / sums.ofWeights : missing<double>());
+        if (stdDev.given())
+            stdDev.put(column, enough ? sums.standardDeviation() : missing<double>());
+    }
+
+private:
+    //! Squares are taken about the first value, so that a small spread on a large level does not cancel away.
+    struct Sums {
+        uint32_t count = 0;
+        double origin = 0;
+        double ofWeights = 0;
+        double ofValues = 0;
+        double ofOffsets = 0;
+        double ofSquares = 0;
+
+        IMGSTATS_HOST_DEVICE void add(double value, double weight)
+        {
+            origin = count++ == 0 ? value : origin;
+            const double offset = value - origin;
+            ofWeights = std::fma(weight, 1.0, ofWeights);
+            ofValues = std::fma(weight, value, ofValues);
+            ofOffsets = std::fma(weight, offset, ofOffsets);
+            ofSquares = std::fma(weight * offset, offset, ofSquares);
+        }
+
+        IMGSTATS_HOST_DEVICE double standardDeviation() const
+        {
+            const double meanOffset = ofOffsets / ofWeights;
+            const double variance = std::fma(-meanOffset, meanOffset, ofSquares / ofWeights);
+            return std::sqrt(variance < 0 ? 0 : variance);
+        }
+    };
+};
+
+} // namespace cv::imgstats::detail

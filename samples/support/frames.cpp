@@ -1,0 +1,127 @@
+#include "frames.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <utility>
+
+#include <opencv2/videoio.hpp>
+
+#include "files.hpp"
+#include "progress.hpp"
+
+namespace sample {
+namespace {
+
+namespace fs = std::filesystem;
+
+//! By its name too, so that a damaged image is reported rather than passed over.
+bool isImage(const std::string& path)
+{
+    return (!extensionOf(path).empty() && cv::haveImageWriter(path)) || cv::haveImageReader(path);
+}
+
+std::vector<std::string> imagesIn(const std::string& folder)
+{
+    std::vector<std::string> paths;
+    for (const auto& entry : fs::directory_iterator(folder))
+        if (!entry.is_directory() && entry.path().filename().string()[0] != '.' && isImage(entry.path()))
+            paths.push_back(entry.path());
+    std::sort(paths.begin(), paths.end(),
+              [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+    return paths;
+}
+
+//! Relative to the list. Quotes are what a file manager's "copy as path" adds.
+std::vector<std::string> pathsListedIn(const std::string& list)
+{
+    requireReadable(list);
+    const std::string byteOrderMark = "\xEF\xBB\xBF";
+    constexpr const char* kPadding = " \t\r\"";
+    std::vector<std::string> paths;
+    std::ifstream lines(list);
+    for (std::string line; std::getline(lines, line);) {
+        if (line.find('\0') != std::string::npos)
+            fail(list, "it is not plain text; save it as UTF-8");
+        line.erase(0, line.rfind(byteOrderMark, 0) == 0 ? byteOrderMark.size() : 0);
+        line.erase(0, line.find_first_not_of(kPadding));
+        line.erase(line.find_last_not_of(kPadding) + 1);
+        if (!line.empty() && line[0] != '#')
+            paths.push_back(fs::path(list).parent_path() / line);
+    }
+    return paths;
+}
+
+//! Calls `visit(image, name)`. The image is valid only during the call.
+template <class Visit>
+void forEachFrame(const std::string& path, const Visit& visit)
+{
+    requireReadable(path);
+    if (!isImage(path)) {
+        cv::VideoCapture video(path);
+        int count = 0;
+        for (cv::Mat image; video.read(image);)
+            visit(image, path + ", frame " + std::to_string(++count));
+        if (count == 0)
+            fail(path, "OpenCV cannot decode it as an image or as a video");
+    } else if (const size_t count = cv::haveImageReader(path) ? cv::imcount(path, kReadFlags) : 0; count > 1) {
+        std::vector<cv::Mat> pages;
+        if (!cv::imreadmulti(path, pages, kReadFlags) || pages.size() != count)
+            fail(path, "OpenCV cannot decode page " + std::to_string(pages.size() + 1));
+        for (size_t page = 0; page < count; ++page)
+            visit(std::exchange(pages[page], {}), path + ", page " + std::to_string(page + 1));
+    } else {
+        visit(readImage(path), path);
+    }
+}
+
+std::string describe(const cv::Mat& image)
+{
+    return cv::format("%dx%d %s", image.cols, image.rows, cv::typeToString(image.type()).c_str());
+}
+
+} // namespace
+
+std::vector<std::string> listFiles(const std::vector<std::string>& inputs)
+{
+    std::vector<std::string> files;
+    for (const std::string& input : inputs) {
+        const auto found = fs::is_directory(input)
+                               ? imagesIn(input)
+                               : (extensionOf(input) == ".txt" ? pathsListedIn(input) : std::vector{input});
+        if (found.empty())
+            fail(input, "it holds no images");
+        files.insert(files.end(), found.begin(), found.end());
+    }
+    return files;
+}
+
+Frames readFrames(const std::vector<std::string>& files, int every, const std::function<void(const cv::Mat&)>& onFirst)
+{
+    const size_t mostBytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 3 * 2;
+    Frames frames;
+    Progress progress;
+    size_t seen = 0;
+    for (size_t file = 0; file < files.size(); ++file) {
+        forEachFrame(files[file], [&](const cv::Mat& image, const std::string& name) {
+            progress.report(cv::format("Reading file %zu of %zu: %s", file + 1, files.size(), name.c_str()));
+            if (seen++ % every != 0)
+                return;
+            if (frames.images.empty())
+                onFirst(image);
+            else if (describe(image) != describe(frames.images[0]))
+                fail(name, "its size and type are " + describe(image) + ", but those of '" + frames.names[0] +
+                               "' are " + describe(frames.images[0]));
+            if ((frames.images.size() + 1) * image.total() * image.elemSize() > mostBytes)
+                fail(name, "the frames up to here fill two thirds of this machine's memory; thin them with --every");
+            frames.images.push_back(image.clone());
+            frames.names.push_back(name);
+        });
+    }
+    return frames;
+}
+
+} // namespace sample
