@@ -10,10 +10,10 @@ namespace {
 
 constexpr int kSamples = 1 << 26;
 
-//! A copy of the same memory's header, so that every point shares one allocation.
+//! Every point shares one allocation.
 GpuMat sharedArray(int rows, int cols, int depth, bool padded)
 {
-    static const auto* const memory = new GpuMat(1, 1 << 30, CV_8U);
+    static const auto* const memory = new GpuMat(5 << 10, 1 << 20, CV_8U);
     const size_t rowBytes = size_t{1} * cols * CV_ELEM_SIZE(depth);
     return {rows, cols, depth, memory->data, padded ? cv::alignSize(rowBytes, 512) : rowBytes};
 }
@@ -51,7 +51,8 @@ void timeVariants(Contest& contest, const GpuMat& memory, int length, const Time
 void sweepFrames(Contest& contest, int depth, int count)
 {
     constexpr int kWidth = 2048;
-    const int height = std::clamp(kSamples / count / kWidth, 1, 2048);
+    // With fewer rows, the host would take longer to list a tall stack than the device to reduce it.
+    const int height = std::clamp(kSamples / count / kWidth, 64, 2048);
     const GpuMat memory = sharedArray((count + 1) * height, kWidth + 1, depth, true);
     std::vector<GpuMat> frames;
     GpuMat dst;

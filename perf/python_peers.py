@@ -66,8 +66,11 @@ def last_axis_median(with_nan: bool) -> Peers:
     if with_nan:
         tensor[:50000, :90, :300] = torch.nan
     yield "torch", lambda: tensor.nanmedian(dim=-1)
-    if not with_nan:
-        yield "torch.median", lambda: tensor.median(dim=-1)
+    # JAX sorts copies of the tensor, which do not fit beside it on every card, so it takes it a tenth at a time.
+    yield from in_jax(
+        lambda whole: jax.lax.map(lambda part: (jnp.nanmedian if with_nan else jnp.median)(part, axis=-1), whole),
+        tensor.view(10, -1, 400),
+    )
 
 
 def image_median(rows: int, cols: int) -> Peers:

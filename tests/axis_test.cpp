@@ -59,6 +59,22 @@ TYPED_TEST(Axis, MatchesTheReferenceOnRowsColumnsAndWholeImages)
     }
 }
 
+// Enough of them that the GPU gives each block whole columns.
+TYPED_TEST(Axis, MatchesTheReferenceOnManyLongRows)
+{
+    cv::RNG random(6);
+    for (const int type : {CV_8UC3, CV_16SC1, CV_32FC1, CV_64FC1}) {
+        const cv::Mat distinct = randomMat({16400, 3}, type, Fill::kAwkward, random);
+        reference::Results expected = reference::quantile(reference::ofAxes(distinct, 1, 1), 0.5);
+        for (cv::Mat* result : {&expected.result, &expected.tolerance, &expected.count, &expected.index})
+            *result = cv::repeat(*result, 70, 1);
+        Collected<TypeParam> got(expected);
+        TypeParam::nanMedianAxis(TypeParam::put(cv::repeat(distinct, 70, 1)), got.result, 1, StackParams(),
+                                 cv::noArray(), got.outputs);
+        got.expectToMatch();
+    }
+}
+
 TYPED_TEST(Axis, TakesPlainMediansDownAFewWideRowsIntoAnRoi)
 {
     cv::RNG random(2);

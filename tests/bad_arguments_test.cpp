@@ -76,7 +76,7 @@ TYPED_TEST(BadArguments, StackOptions)
     EXPECT_REFUSED(nanMean(frames, dst, with(&StackParams::frameWeights, std::vector{1.0, -2.0})),
                    "params.frameWeights", "-2");
     EXPECT_REFUSED(sigmaClippedMean(frames, dst, with(&StackParams::sigmaLow, kNaN)), "params.sigmaLow");
-    EXPECT_REFUSED(sigmaClippedMean(std::vector(8001, frames[0]), dst), "frames", "8000");
+    EXPECT_REFUSED(sigmaClippedMean(std::vector(7501, frames[0]), dst), "frames", "7500");
     EXPECT_REFUSED(nanMedian(frames, dst, StackParams(), std::vector{frames[0]}), "masks", "2");
     EXPECT_REFUSED(nanMedian(frames, dst, StackParams(), putAll<TypeParam>({row({1}), row({1})})), "masks[0]",
                    "CV_8UC1");

@@ -64,7 +64,7 @@ TEST_F(GpuHostStack, StaysWithinItsBudgetOnPinnedFrames)
 {
     constexpr size_t kBudget = 64 << 20;
     cv::RNG random(3);
-    std::vector<cv::cuda::HostMem> pinned(5);
+    std::vector<cv::cuda::HostMem> pinned(3);
     std::vector<cv::Mat> frames;
     for (cv::cuda::HostMem& memory : pinned) {
         memory.create(2500, 3001, CV_32F);

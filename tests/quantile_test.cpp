@@ -94,6 +94,31 @@ TYPED_TEST(Quantile, MatchesTheReferenceInEveryDepthAndStrategy)
     }
 }
 
+// With no masks and no index, the GPU has other kernels, and wider loads for aligned frames and rows.
+TYPED_TEST(Quantile, MatchesTheReferenceOnPlainFramesAndRows)
+{
+    cv::RNG random(4);
+    for (const int depth : kAllDepths) {
+        for (const int count : {3, 8, 20, 36, 64, 97, 132, 400, 1000, 2052, 4100, 6400, 12000, 16388}) {
+            const int width = (count > 1000 ? 16 : 72) + (random(3) == 0 ? 1 : 0);
+            const auto frames = randomStack(count, {width, 1}, depth, kAllFills[random(3)], random);
+            const StackParams params = randomParams(random);
+            const double q = std::array{0.125, 0.5, 0.5, 1.0}[random(4)];
+            const auto expected = reference::quantile(reference::ofFrames(frames, params), q, params);
+            SCOPED_TRACE(cv::format("%d of %s, q %g", count, cv::depthToString(depth), q));
+
+            typename TypeParam::Array dst;
+            TypeParam::nanQuantile(putStack<TypeParam>(frames), dst, q, params);
+            EXPECT_TRUE(sameValues(TypeParam::get(dst), expected.result, expected.tolerance));
+            cv::Mat all;
+            cv::vconcat(frames, all);
+            cv::transpose(all.clone(), all);
+            TypeParam::nanQuantileAxis(TypeParam::put(all), dst, 1, q, params);
+            EXPECT_TRUE(sameValues(TypeParam::get(dst).reshape(1, 1), expected.result, expected.tolerance));
+        }
+    }
+}
+
 TYPED_TEST(Quantile, TakesManyAtOnce)
 {
     cv::RNG random(2);

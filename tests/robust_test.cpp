@@ -153,7 +153,7 @@ TYPED_TEST(Robust, MatchesTheReferenceInEveryDepthAndStrategy)
 {
     cv::RNG random(2);
     for (const int depth : kAllDepths) {
-        for (const int count : {1, 2, 6, 8, 13, 25, 33, 64, 100, 700, depth >= CV_32F ? 8000 : 1100}) {
+        for (const int count : {1, 2, 6, 8, 13, 25, 33, 64, 100, 700, depth >= CV_32F ? 7500 : 1100}) {
             const cv::Size size(count > 500 ? 3 : 21, count > 500 ? 1 : 2);
             const int channels = count > 1000 ? 1 : 1 + 2 * random(2);
             const auto frames = exposures(count, size, CV_MAKETYPE(depth, channels), random);

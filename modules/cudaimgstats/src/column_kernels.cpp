@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <cstdlib>
 #include <optional>
 
 namespace cv::imgstats::gpu {
@@ -14,11 +13,10 @@ bool suitsNetwork(const Request& request, const StackArrays& arrays)
     const StackParams& params = request.params;
     const Plane& first = arrays.frames[0];
     const auto isNarrow = [](const Plane& frame) { return frame.end() - frame.data < kNetworkSpan; };
-    return !getenv("X_NONET") && request.quantiles.size() == 1 && request.quantiles[0] == 0.5 &&
-           params.rule == QUANTILE_LINEAR && std::isnan(params.noData) && params.minValid == 1 &&
-           arrays.masks.empty() && arrays.count.empty() && arrays.index.empty() &&
-           arrays.results[0].depth() == first.depth() && NetworkDepths::contains(first.depth()) &&
-           arrays.frames.size() <= kMostNetworkFrames &&
+    return request.quantiles.size() == 1 && request.quantiles[0] == 0.5 && params.rule == QUANTILE_LINEAR &&
+           std::isnan(params.noData) && params.minValid == 1 && arrays.masks.empty() && arrays.count.empty() &&
+           arrays.index.empty() && arrays.results[0].depth() == first.depth() &&
+           NetworkDepths::contains(first.depth()) && arrays.frames.size() <= kMostNetworkFrames &&
            std::all_of(arrays.frames.begin(), arrays.frames.end(), isNarrow);
 }
 
@@ -80,7 +78,7 @@ void ColumnKernels::compute(const Request& request, const StackArrays& arrays, c
 
 void ColumnKernels::run(const Columns& columns, const Quantiles& quantiles)
 {
-    if (columns.length <= (getenv("X_R") ? atoi(getenv("X_R")) : kSortedRun))
+    if (columns.length < kSortedRun)
         bySorting(workspace_, columns, quantiles);
     else if (fitsBitPlanes(workspace_.device(), columns))
         byBitPlanes(workspace_, columns, quantiles);

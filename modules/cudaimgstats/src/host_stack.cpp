@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <deque>
+#include <utility>
 
 #include <opencv2/core/cuda_stream_accessor.hpp>
 #include <opencv2/core/utility.hpp>
@@ -18,12 +19,13 @@ namespace {
 constexpr size_t kLanes = 3;
 // Each lane's share of the budget is half for its strip and half for the kernels' scratch.
 constexpr size_t kBudgetPerStrip = 2 * kLanes;
-// The first strip's packing overlaps with nothing, so strips are many, but large enough to cover a launch.
-constexpr size_t kUsualStrips = 32;
+// Enough strips to overlap, each large enough to cover the fixed cost of its transfers.
+constexpr size_t kUsualStrips = 6;
+constexpr int64_t kShortStripFraction = 8;
 constexpr size_t kSmallestUsualStrip = 4 << 20;
 constexpr size_t kLargestUsualStrip = 32 << 20;
-// A shorter transfer is dominated by its fixed cost, so even pinned memory is then packed first.
-constexpr size_t kShortestDirectTransfer = 512 << 10;
+// A shorter transfer loses over a tenth to its fixed cost, so even pinned memory is then packed first.
+constexpr size_t kShortestDirectTransfer = 2 << 20;
 constexpr size_t kBytesPerTask = 256 << 10;
 constexpr size_t kAlignment = 16;
 
@@ -98,13 +100,17 @@ struct Section {
     }
 };
 
-struct Layout {
-    int64_t pixelsPerStrip;
+//! Where a run of pixels of every array lies in a lane's buffers.
+struct Strip {
+    Pixels pixels{};
     size_t bytes = 0;
     std::vector<Section> inputs;
     std::vector<Section> outputs;
+};
 
-    Layout(StackArrays& arrays, size_t budget)
+class Layout {
+public:
+    Layout(StackArrays& arrays, size_t budget) : arrays_(arrays), pixels_(arrays.frames[0].pixels())
     {
         size_t planes = 0;
         size_t bytesPerPixel = 0;
@@ -116,36 +122,55 @@ struct Layout {
         };
         measure(arrays.inputs());
         measure(arrays.outputs());
-        const auto pixels = static_cast<size_t>(arrays.frames[0].pixels());
-        const size_t usual = std::clamp(pixels * bytesPerPixel / kUsualStrips, kSmallestUsualStrip, kLargestUsualStrip);
+        const size_t usual =
+            std::clamp(pixels_ * bytesPerPixel / kUsualStrips, kSmallestUsualStrip, kLargestUsualStrip);
         const size_t room = std::min(usual, budget / kBudgetPerStrip);
         const size_t padding = std::min(room, planes * (kAlignment - 1));
-        pixelsPerStrip = static_cast<int64_t>(std::clamp<size_t>((room - padding) / bytesPerPixel, 1, pixels));
-        inputs = place(arrays.inputs());
-        outputs = place(arrays.outputs());
+        longest_ = std::clamp<int64_t>(static_cast<int64_t>((room - padding) / bytesPerPixel), 1, pixels_);
+    }
+
+    size_t mostBytes() const { return stripOf({0, longest_}).bytes; }
+
+    /** The strip that starts at a pixel, and is empty at the end. The first and the last are short, since nothing
+    overlaps with packing the one and unpacking the other. */
+    Strip stripAt(int64_t first) const
+    {
+        const int64_t left = pixels_ - first;
+        const int64_t shortest = longest_ == pixels_ ? longest_ : ceilDiv(longest_, kShortStripFraction);
+        return stripOf({first, std::min(left, std::clamp(std::min(first, left / 2), shortest, longest_))});
     }
 
 private:
-    template <class Lists>
-    std::vector<Section> place(const Lists& lists)
+    Strip stripOf(Pixels pixels) const
+    {
+        Strip strip{pixels, 0, {}, {}};
+        const auto place = [&](const auto& lists, std::vector<Section>& sections) {
+            for (const auto* list : lists) {
+                const size_t spacing = list->empty() ? 0 : aligned(pixels.count * list->front().pixelBytes());
+                sections.push_back({list, strip.bytes, spacing, needsPacking(*list, spacing)});
+                strip.bytes += sections.back().bytes();
+            }
+        };
+        place(arrays_.inputs(), strip.inputs);
+        place(arrays_.outputs(), strip.outputs);
+        return strip;
+    }
+
+    static bool needsPacking(const std::vector<Plane>& planes, size_t pieceBytes)
     {
         const auto isPinned = [](const Plane& plane) { return pinnedAddressOnDevice(plane.data) != nullptr; };
-        std::vector<Section> sections;
-        for (const auto* list : lists) {
-            const size_t spacing = list->empty() ? 0 : aligned(pixelsPerStrip * list->front().pixelBytes());
-            const bool direct =
-                list->empty() || !list->front().onHost ||
-                (spacing >= kShortestDirectTransfer && std::all_of(list->begin(), list->end(), isPinned));
-            sections.push_back({list, bytes, spacing, !direct});
-            bytes += sections.back().bytes();
-        }
-        return sections;
+        return !planes.empty() && planes.front().onHost &&
+               (pieceBytes < kShortestDirectTransfer || !std::all_of(planes.begin(), planes.end(), isPinned));
     }
+
+    StackArrays& arrays_;
+    int64_t pixels_;
+    int64_t longest_;
 };
 
 class Lane {
 public:
-    Lane(const Layout& layout, uint8_t* onDevice) : layout_(layout), onDevice_(onDevice), pinned_(layout.bytes) {}
+    Lane(size_t bytes, uint8_t* onDevice) : onDevice_(onDevice), pinned_(bytes) {}
 
     Lane(const Lane&) = delete;
     Lane& operator=(const Lane&) = delete;
@@ -153,46 +178,47 @@ public:
     // After an error, transfers must not outlive their buffers.
     ~Lane() { cudaStreamSynchronize(rawStream()); }
 
-    void start(const Request& request, Pixels pixels)
+    void start(const Request& request, Strip strip)
     {
+        running_ = std::move(strip);
+        const Pixels pixels = running_.pixels;
         Workspace workspace(rawStream());
-        for (const Section& section : layout_.inputs) {
+        for (const Section& section : running_.inputs) {
             if (section.packed) {
                 section.forEachPieceInParallel(pixels, pinned_.onHost(), copyOnHost);
                 workspace.copy(section.whole(pinned_.onHost()), section.whole(onDevice_));
             } else {
                 section.forEachPiece(pixels, onDevice_,
-                                     [&](const Plane& array, const Plane& strip) { workspace.copy(array, strip); });
+                                     [&](const Plane& array, const Plane& piece) { workspace.copy(array, piece); });
             }
         }
-        ColumnKernels(workspace).compute(request, arraysOnDevice(pixels));
-        for (const Section& section : layout_.outputs) {
+        ColumnKernels(workspace).compute(request, arraysOnDevice());
+        for (const Section& section : running_.outputs) {
             if (section.packed)
                 workspace.copy(section.whole(onDevice_), section.whole(pinned_.onHost()));
             else
                 section.forEachPiece(pixels, onDevice_,
-                                     [&](const Plane& array, const Plane& strip) { workspace.copy(strip, array); });
+                                     [&](const Plane& array, const Plane& piece) { workspace.copy(piece, array); });
         }
-        running_ = pixels;
     }
 
     void finish()
     {
-        if (running_.count == 0)
+        if (running_.pixels.count == 0)
             return;
         stream_.waitForCompletion();
-        for (const Section& section : layout_.outputs)
+        for (const Section& section : running_.outputs)
             if (section.packed)
-                section.forEachPieceInParallel(running_, pinned_.onHost(), [](const Plane& array, const Plane& strip) {
-                    copyOnHost(strip, array);
-                });
+                section.forEachPieceInParallel(
+                    running_.pixels, pinned_.onHost(),
+                    [](const Plane& array, const Plane& piece) { copyOnHost(piece, array); });
         running_ = {};
     }
 
 private:
     cudaStream_t rawStream() const { return cv::cuda::StreamAccessor::getStream(stream_); }
 
-    StackArrays arraysOnDevice(Pixels pixels) const
+    StackArrays arraysOnDevice() const
     {
         const auto fill = [&](const auto& lists, const std::vector<Section>& sections) {
             for (size_t list = 0; list < lists.size(); ++list) {
@@ -200,22 +226,21 @@ private:
                 uint8_t* data = onDevice_ + section.offset;
                 for (const Plane& plane : *section.planes) {
                     lists[list]->push_back(
-                        {{1, static_cast<int>(pixels.count), plane.type}, data, section.spacing, plane.name});
+                        {{1, static_cast<int>(running_.pixels.count), plane.type}, data, section.spacing, plane.name});
                     data += section.spacing;
                 }
             }
         };
         StackArrays arrays;
-        fill(arrays.inputs(), layout_.inputs);
-        fill(arrays.outputs(), layout_.outputs);
+        fill(arrays.inputs(), running_.inputs);
+        fill(arrays.outputs(), running_.outputs);
         return arrays;
     }
 
-    const Layout& layout_;
     uint8_t* onDevice_;
     PinnedBuffer pinned_;
     cv::cuda::Stream stream_{cudaStreamNonBlocking};
-    Pixels running_{};
+    Strip running_;
 };
 
 } // namespace
@@ -233,18 +258,19 @@ void checkMemoryBudget(const Checker& check, const Request& request, const Stack
 void computeInStrips(DeviceCall& call, const Request& request, StackArrays& arrays)
 {
     const Layout layout(arrays, request.params.memoryBudget);
-    const int64_t pixels = arrays.frames[0].pixels();
+    const size_t bytes = layout.mostBytes();
     std::deque<Lane> lanes;
-    while (lanes.size() < std::min<size_t>(kLanes, ceilDiv(pixels, layout.pixelsPerStrip)))
-        lanes.emplace_back(layout, call.allocate<uint8_t>(layout.bytes));
-    // What the stream has queued may be writing the frames, and the lanes' memory is only theirs from here on.
-    call.wait();
-
     size_t turn = 0;
-    for (int64_t first = 0; first < pixels; first += layout.pixelsPerStrip) {
-        Lane& lane = lanes[turn++ % lanes.size()];
-        lane.finish();
-        lane.start(request, {first, std::min(layout.pixelsPerStrip, pixels - first)});
+    for (Strip strip = layout.stripAt(0); strip.pixels.count > 0; ++turn) {
+        if (lanes.size() < kLanes) {
+            lanes.emplace_back(bytes, call.allocate<uint8_t>(bytes));
+            // What the stream has queued may be writing the frames, and the lane's memory is only its own from here on.
+            call.wait();
+        }
+        const int64_t next = strip.pixels.first + strip.pixels.count;
+        lanes[turn % kLanes].finish();
+        lanes[turn % kLanes].start(request, std::move(strip));
+        strip = layout.stripAt(next);
     }
     for (size_t left = lanes.size(); left > 0; --left)
         lanes[turn++ % lanes.size()].finish();

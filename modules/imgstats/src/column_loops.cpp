@@ -27,11 +27,22 @@ void forEachValid(const Columns& columns, int64_t column, const Visit& visit)
 {
     DepthsOfWide<V>::dispatch(columns.depth, [&](auto tag) {
         using T = typename decltype(tag)::Type;
-        Column(columns, column).forEach<T>(0, 1, columns.length, [&](uint32_t /*k*/, T sample, bool valid) {
-            if (valid)
-                visit(widen(sample));
+        dispatchAccess(columns.isPlain(), [&](auto access) {
+            Column<decltype(access)::value>(columns, column)
+                .template forEach<T>(0, 1, columns.length, [&](uint32_t /*k*/, T sample, bool valid) {
+                    if (valid)
+                        visit(widen(sample));
+                });
         });
     });
+}
+
+template <class Statistic, class Sorted>
+void put(const Statistic& statistic, const Columns& columns, int64_t column, const Sorted& sorted, uint32_t valid)
+{
+    statistic.putFromSorted(column, sorted, valid);
+    if constexpr (std::is_same_v<Statistic, Quantiles>)
+        statistic.putIndexFromSorted(columns, column, sorted, valid);
 }
 
 template <class V>
@@ -68,7 +79,7 @@ void sortInTiles(const Columns& columns, const Statistic& statistic)
             for (const Comparator wires : network)
                 exchangeRows(&tile[wires.low * kTileWidth], &tile[wires.high * kTileWidth]);
             for (int i = 0; i < width; ++i)
-                statistic.template putFromSorted<V>(columns, first + i, TileColumn<V>{&tile[i]}, valid[i]);
+                put(statistic, columns, first + i, TileColumn<V>{&tile[i]}, valid[i]);
         }
     });
 }
@@ -109,7 +120,7 @@ void orderOneByOne(const Columns& columns, const Statistic& statistic)
             values.clear();
             forEachValid<V>(columns, column, [&](V value) { values.push_back(value); });
             order(values, statistic);
-            statistic.template putFromSorted<V>(columns, column, values, values.size());
+            put(statistic, columns, column, values, values.size());
         }
     });
 }
@@ -151,8 +162,10 @@ void ColumnLoops::run(const Columns& columns, const Moments& moments)
 {
     AllDepths::dispatch(columns.depth, [&](auto tag) {
         forEachRun(columns, 1, [&](int64_t begin, int64_t end) {
-            for (int64_t column = begin; column < end; ++column)
-                moments.put<typename decltype(tag)::Type>(columns, column);
+            dispatchAccess(moments.isPlain(columns), [&](auto access) {
+                for (int64_t column = begin; column < end; ++column)
+                    moments.put<typename decltype(tag)::Type, decltype(access)::value>(columns, column);
+            });
         });
     });
 }

@@ -69,7 +69,7 @@ struct Encoding {
 
 //! Does what toSortKey does to one sample, and returns the samples that are neither NaN nor the no-data value.
 template <int kBits>
-__device__ __forceinline__ uint32_t toKeyPlanes(uint32_t (&planes)[kBits], const Encoding& encoding)
+__device__ __forceinline__ uint32_t toKeyPlanes(uint32_t* planes, const Encoding& encoding)
 {
     constexpr int kMantissaBits = kBits == 64 ? 52 : (kBits == 32 ? 23 : 10);
     const bool isFloating = kBits > 8 && encoding.isFloating;

@@ -6,12 +6,12 @@ namespace {
 
 constexpr int kThreads = 128;
 
-template <class T>
+template <class T, Access kAccess>
 __global__ void __launch_bounds__(kThreads)
     momentsKernel(const __grid_constant__ Columns columns, const __grid_constant__ Moments moments)
 {
     if (threadInGrid() < columns.count)
-        moments.put<T>(columns, threadInGrid());
+        moments.put<T, kAccess>(columns, threadInGrid());
 }
 
 } // namespace
@@ -19,8 +19,10 @@ __global__ void __launch_bounds__(kThreads)
 void sumMoments(const Workspace& workspace, const Columns& columns, const Moments& moments)
 {
     AllDepths::dispatch(columns.depth, [&](auto depth) {
-        launch(workspace, momentsKernel<typename decltype(depth)::Type>, covering(columns.count, kThreads), columns,
-               moments);
+        dispatchAccess(moments.isPlain(columns), [&](auto access) {
+            launch(workspace, momentsKernel<typename decltype(depth)::Type, decltype(access)::value>,
+                   covering(columns.count, kThreads), columns, moments);
+        });
     });
 }
 

@@ -3,6 +3,7 @@
 
 #include "launch.cuh"
 #include "median.hpp"
+#include "opencv2/imgstats/detail/ordered_key.hpp"
 #include "opencv2/imgstats/detail/sorting_network.hpp"
 
 namespace cv::imgstats::gpu {
@@ -159,26 +160,35 @@ struct Stack {
 
 //! The 4 bytes from `byte` on of each frame's row `y`, or as many of them as the row has.
 template <class T, int kCapacity>
-__device__ __forceinline__ void loadColumn(const Stack<kCapacity>& stack, uint32_t y, uint32_t byte, uint32_t rowBytes,
-                                           uint32_t (&column)[kCapacity])
+__device__ __forceinline__ void loadColumn(const Stack<kCapacity>& stack, int count, uint32_t y, uint32_t byte,
+                                           uint32_t rowBytes, uint32_t (&column)[kCapacity])
 {
     const auto loadEach = [&](auto wordOf) {
 #pragma unroll
         for (int i = 0; i < kCapacity; ++i)
             column[i] = i < kFilledSlots<kCapacity> || i < stack.count ? wordOf(stack.frames[i], i) : absentWord<T>(i);
     };
-    if (sizeof(T) == 4 || (stack.aligned && rowBytes - byte >= 4)) {
+    const bool full = count == stack.count;
+    if (full && (sizeof(T) == 4 || (stack.aligned && rowBytes - byte >= 4))) {
         loadEach([&](const auto& frame, int /*i*/) { return frame.words[y * frame.step + byte / 4]; });
-    } else if (!stack.aligned && byte > 0 && rowBytes - byte >= 8) {
+    } else if (full && sizeof(T) == 2) {
+        const uint32_t second = rowBytes - byte >= 4 ? 1 : 0;
+        loadEach([&](const auto& frame, int /*i*/) {
+            const auto* pair = reinterpret_cast<const uint16_t*>(frame.words) +
+                               (y * frame.step * (stack.aligned ? 4 : 1) + frame.skew + byte) / 2;
+            return __byte_perm(pair[0], pair[second], 0x5410);
+        });
+    } else if (full && sizeof(T) == 1 && !stack.aligned && byte > 0 && rowBytes - byte >= 8) {
         loadEach([&](const auto& frame, int /*i*/) {
             const uint32_t offset = y * frame.step + frame.skew + byte;
             const uint32_t* covering = frame.words + offset / 4;
             return __funnelshift_r(covering[0], covering[1], 8 * offset);
         });
     } else {
-        // At the ends of a row, where a whole word would reach outside it. Few threads come here, so the code is small.
+        // At the ends of a row of bytes, where a whole word would reach outside it, and while a window fills. Few
+        // threads come here, so the code is kept small.
         uint32_t gathered[kCapacity];
-#pragma unroll 4
+#pragma unroll(sizeof(T) == 1 ? 8 : 2)
         for (int i = 0; i < stack.count; ++i) {
             const auto& frame = stack.frames[i];
             const uint8_t* row =
@@ -187,7 +197,7 @@ __device__ __forceinline__ void loadColumn(const Stack<kCapacity>& stack, uint32
 #pragma unroll
             for (uint32_t b = 0; b < 4; ++b)
                 word |= uint32_t{row[::min(byte + b, rowBytes - 1)]} << (8 * b);
-            gathered[i] = word;
+            gathered[i] = i < count ? word : absentWord<T>(i);
         }
         loadEach([&](const auto& /*frame*/, int i) { return gathered[i]; });
     }
@@ -205,23 +215,19 @@ __global__ void __launch_bounds__(kThreads)
     if (y >= dst.rows || first >= rowBytes)
         return;
 
+    const int count = stack.filled != nullptr ? static_cast<int>(*stack.filled) : stack.count;
+
     // A word past the end of the row is replaced by the thread's first, which spares each load a test.
     uint32_t bytes[kWords];
     uint32_t columns[kWords][kCapacity];
 #pragma unroll
     for (int w = 0; w < kWords; ++w) {
         bytes[w] = first + (rowBytes - first > 4 * w * kWarpSize ? 4 * w * kWarpSize : 0);
-        loadColumn<T>(stack, y, bytes[w], rowBytes, columns[w]);
+        loadColumn<T>(stack, count, y, bytes[w], rowBytes, columns[w]);
     }
 
-    const int count = stack.filled != nullptr ? static_cast<int>(*stack.filled) : stack.count;
 #pragma unroll
     for (int w = 0; w < kWords; ++w) {
-        if (count < stack.count) {
-#pragma unroll
-            for (int i = 1; i < kCapacity; ++i)
-                columns[w][i] = i < count ? columns[w][i] : absentWord<T>(i);
-        }
         const uint32_t median = medianOfWords(Tag<T>{}, columns[w], count, units);
         uint8_t* out = dst.row(y) + bytes[w];
         if (sizeof(T) == 4 || (reinterpret_cast<uintptr_t>(out) % 4 == 0 && rowBytes - bytes[w] >= 4))

@@ -1,272 +1,223 @@
-// Quantiles of long columns. In each pass the whole device counts the next digit of the samples that still match, and a
-// block for each search then picks the digit that holds its rank.
+// Quantiles of long columns, by a pass for each digit. Where there are columns enough to fill the device, a block makes
+// all passes over its own, and finds them in the L2 cache again. Otherwise blocks share a column, and each pass is a
+// launch.
 
-#include <cub/block/block_scan.cuh>
+#include "radix_search.cuh"
 
-#include "launch.cuh"
-#include "median.hpp"
-
-namespace cv::imgstats::gpu {
+namespace cv::imgstats::gpu::radix {
 namespace {
-
-constexpr int kThreads = 256;
 
 // A block counts neighbouring columns together, to read whole sectors. Many of them leave room for short digits only.
 constexpr int kLongDigitBits = 11;
 constexpr int kShortDigitBits = 8;
 constexpr int kMostColumnsWithLongDigits = 4;
 
-// Bounds the scratch memory, and keeps it in the L2 cache.
-constexpr int64_t kMostCounts = 4 << 20;
+constexpr int kBlocksPerMultiprocessor = 2;
+constexpr int kFewestSamplesPerThread = 16;
 
-using AnyKey = unsigned long long;
-
-//! For one quantile of one column.
-struct Search {
-    AnyKey prefix; //!< The digits found so far.
-    AnyKey above;  //!< The least key past those that match, in the last pass.
-    uint32_t rank; //!< Among the keys that match.
-    uint32_t valid;
-};
-
-//! A batch of columns, and a pass over them.
-struct Pass {
-    int64_t firstColumn;
-    int columnCount;
-    int groupWidth;
-    int groups;
-    uint32_t chunkLength;
-    int digitBits;
-    int shift;
-    bool first;
-    int binsPerSearch;
-    Search* searches; //!< Column by column, for each quantile in turn; the counts too.
-    uint32_t* counts;
-};
-
-//! A thread's part in a pass: some of the samples of one column.
-struct Share {
-    int place;
-    int firstSearch;
-    bool exists;
-    int64_t column;
-    uint32_t begin;
-    uint32_t stride;
-    uint32_t end;
-
-    __device__ Share(const Columns& columns, const Pass& pass, int quantiles)
-    {
-        // Blocks that read the same or neighbouring memory run together.
-        const unsigned quantile = blockIdx.x % quantiles;
-        const unsigned group = blockIdx.x / quantiles % pass.groups;
-        const uint32_t chunkStart = blockIdx.x / quantiles / pass.groups * pass.chunkLength;
-        const uint32_t length = columns.filledLength();
-        const uint32_t inChunk = length > chunkStart ? ::min(length - chunkStart, pass.chunkLength) : 0;
-        const uint32_t lane = threadIdx.x / pass.groupWidth;
-        place = threadIdx.x % pass.groupWidth;
-        firstSearch = quantile * pass.columnCount + group * pass.groupWidth;
-        stride = kThreads / pass.groupWidth;
-        exists = group * pass.groupWidth + place < pass.columnCount && lane < ::min(stride, inChunk);
-        column = pass.firstColumn + group * pass.groupWidth + place;
-        begin = chunkStart + lane;
-        end = chunkStart + inChunk;
-    }
-
-    template <class T, class Visit>
-    __device__ void forEachKey(const Columns& columns, Visit visit) const
-    {
-        Column(columns, column)
-            .forEach<T, sizeof(T) == 8 ? 8 : 16>(begin, stride, end, [&](uint32_t k, T sample, bool valid) {
-                if (valid)
-                    visit(k, toSortKey(sample, false));
-            });
-    }
-};
-
-__global__ void __launch_bounds__(kThreads) startKernel(Pass pass, int searches)
-{
-    releaseSuccessor();
-    if (threadInGrid() < searches)
-        pass.searches[threadInGrid()] = {0, ~AnyKey{0}, 0, 0};
-    for (int64_t i = threadInGrid(); i < int64_t{searches} * pass.binsPerSearch; i += threadsInGrid())
-        pass.counts[i] = 0;
-}
+// Bounds the searches that are kept for an index.
+constexpr int64_t kMostGroups = 1 << 15;
 
 template <class T>
-__global__ void __launch_bounds__(kThreads)
-    countKernel(const __grid_constant__ Columns columns, Pass pass, int quantiles)
-{
-    extern __shared__ uint32_t counts[];
-    releaseSuccessor();
-    const uint32_t bins = 1U << pass.digitBits;
-    // The extra bin puts the same digit of neighbouring columns in different banks.
-    const uint32_t pitch = bins + 1;
-    for (uint32_t i = threadIdx.x; i < pitch * pass.groupWidth; i += kThreads)
-        counts[i] = 0;
-    const Share share(columns, pass, quantiles);
-    __syncthreads();
-    awaitPredecessor();
+struct Passes {
+    int count;
+    int digitBits;
+    int searchCount;
+    //! The searches before each pass and after the last, and each pass's counts. Blocks that make all passes use the
+    //! last alone.
+    Search<T>* searches;
+    uint32_t* counts;
 
-    Search* search = pass.searches + share.firstSearch + share.place;
-    Key<T> above = ~Key<T>{0};
-    if (share.exists) {
-        const Key<T> base = static_cast<Key<T>>(search->prefix) << pass.digitBits;
-        uint32_t* own = counts + share.place * pitch;
-        share.forEachKey<T>(columns, [&](uint32_t /*k*/, Key<T> key) {
-            const Key<T> digit = (key >> pass.shift) - base;
-            if (digit < bins)
-                atomicAdd(own + digit, 1U);
-            // Keys below the prefix wrap round, and so lose to any above it.
-            above = ::min(above, digit - bins);
+    __device__ Digit digitOf(int pass) const
+    {
+        const int unknown = kKeyBits<T> - pass * digitBits;
+        return {::max(unknown - digitBits, 0), ::min(digitBits, unknown)};
+    }
+
+    __device__ Search<T>* searchesBefore(int pass) const { return searches + int64_t{count - pass} * searchCount; }
+    __device__ uint32_t* countsOf(int pass, int search) const
+    {
+        return counts + ((int64_t{pass} * searchCount + search) << digitBits);
+    }
+};
+
+//! A block's searches and their histograms. The odd pitch puts the same digit of neighbouring columns in different
+//! banks.
+template <class T>
+class Table {
+public:
+    __device__ Table(const Share& share, int digitBits) : share_(share), digitBits_(digitBits) {}
+
+    __device__ Search<T>& search(int place) const
+    {
+        __shared__ Search<T> searches[kWarpSize];
+        return searches[place];
+    }
+
+    __device__ uint32_t* counts(int place) const
+    {
+        extern __shared__ uint32_t all[];
+        return all + place * ((1 << digitBits_) + 1);
+    }
+
+    //! Calls `visit(count, its index among the block's in global memory)`.
+    template <class Visit>
+    __device__ void forEachCount(Visit visit) const
+    {
+#pragma unroll 4
+        for (int i = threadIdx.x; i < share_.width << digitBits_; i += kThreads)
+            visit(counts(i >> digitBits_)[i & ((1 << digitBits_) - 1)], i);
+    }
+
+    template <Access kAccess>
+    __device__ void count(const Columns& columns, Digit digit) const
+    {
+        forEachCount([](uint32_t& count, int /*i*/) { count = 0; });
+        __syncthreads();
+        countDigits<T, kAccess>(columns, share_, digit, search(share_.place), counts(share_.place));
+        __syncthreads();
+    }
+
+    __device__ void pick(Digit digit, const Quantiles& quantiles) const
+    {
+        for (int place = warpInBlock(); place < share_.width; place += kThreads / kWarpSize)
+            pickDigit(counts(place), digit, quantiles, share_.quantile, share_.firstColumn + place, search(place));
+        __syncthreads();
+    }
+
+private:
+    const Share& share_;
+    int digitBits_;
+};
+
+//! Makes passes `first` up to `end`. Given less than all, it leaves the picking of a digit to the next launch.
+template <class T, Access kAccess>
+__global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
+    passKernel(const __grid_constant__ Columns columns, const __grid_constant__ Quantiles quantiles, Division division,
+               Passes<T> passes, int first, int end)
+{
+    releaseSuccessor();
+    const Share share(columns, division);
+    const Table<T> table(share, passes.digitBits);
+    const bool alone = passes.counts == nullptr;
+    const bool keepsSearch = threadIdx.x < share.width;
+    const int kept = share.firstSearch + threadIdx.x;
+
+    if (first > 0)
+        awaitPredecessor();
+    if (keepsSearch)
+        table.search(threadIdx.x) = first > 0 ? passes.searchesBefore(first - 1)[kept] : Search<T>{};
+    if (first > 0) {
+        table.forEachCount([&](uint32_t& count, int i) { count = passes.countsOf(first - 1, share.firstSearch)[i]; });
+        __syncthreads();
+        table.pick(passes.digitOf(first - 1), quantiles);
+    }
+
+#pragma unroll 1
+    for (int pass = first; pass < end; ++pass) {
+        table.template count<kAccess>(columns, passes.digitOf(pass));
+        if (alone)
+            table.pick(passes.digitOf(pass), quantiles);
+    }
+
+    awaitPredecessor();
+    if (!alone && first < end)
+        table.forEachCount([&](uint32_t count, int i) {
+            if (count != 0)
+                atomicAdd(passes.countsOf(first, share.firstSearch) + i, count);
         });
-        if (pass.shift == 0 && above < ~base - (bins - 1) &&
-            base + bins + above < *const_cast<volatile AnyKey*>(&search->above))
-            atomicMin(&search->above, AnyKey{base + bins + above});
-    }
-    __syncthreads();
-
-    for (uint32_t i = threadIdx.x; i < bins * pass.groupWidth; i += kThreads) {
-        const uint32_t place = i >> pass.digitBits;
-        const uint32_t digit = i & (bins - 1);
-        if (const uint32_t count = counts[place * pitch + digit]; count != 0)
-            atomicAdd(pass.counts + int64_t{share.firstSearch + place} * pass.binsPerSearch + digit, count);
-    }
-}
-
-__device__ double valueOf(AnyKey key, int depth)
-{
-    double value = 0;
-    AllDepths::tryDispatch(depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
-        value = widen(fromKey<T>(static_cast<Key<T>>(key)));
-    });
-    return value;
-}
-
-//! A block for each search. Clears the counts for the next pass, and after the last stores the result.
-__global__ void __launch_bounds__(kThreads)
-    pickKernel(const __grid_constant__ Quantiles quantiles, Pass pass, int depth)
-{
-    constexpr int kBinsPerThread = (1 << kLongDigitBits) / kThreads;
-    using Scan = cub::BlockScan<uint32_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
-    __shared__ Scan::TempStorage storage;
-    __shared__ AnyKey ends[2];
-    releaseSuccessor();
-    const int quantile = blockIdx.x / pass.columnCount;
-    const int64_t column = pass.firstColumn + blockIdx.x % pass.columnCount;
-    uint32_t* own = pass.counts + int64_t{blockIdx.x} * pass.binsPerSearch + threadIdx.x * kBinsPerThread;
-    awaitPredecessor();
-
-    Search search = pass.searches[blockIdx.x];
-    struct alignas(16) Counts {
-        uint32_t of[kBinsPerThread];
-    } counts{};
-    if (threadIdx.x * kBinsPerThread < 1U << pass.digitBits) {
-        counts = *reinterpret_cast<Counts*>(own);
-        *reinterpret_cast<Counts*>(own) = {};
-    }
-    if (threadIdx.x == 0)
-        ends[1] = search.above;
-    uint32_t before[kBinsPerThread];
-    uint32_t total = 0;
-    Scan(storage).ExclusiveSum(counts.of, before, total);
-    __syncthreads();
-
-    search.valid = pass.first ? total : search.valid;
-    const Position position = quantiles.positionOf(quantile, ::max(search.valid, 1U));
-    const uint32_t rank = pass.first ? position.rank : search.rank;
-#pragma unroll
-    for (int i = 0; i < kBinsPerThread; ++i) {
-        const AnyKey prefix = search.prefix << pass.digitBits | (threadIdx.x * kBinsPerThread + i);
-        if (rank - before[i] < counts.of[i] && rank >= before[i]) {
-            pass.searches[blockIdx.x] = {prefix, search.above, rank - before[i], search.valid};
-            ends[0] = prefix;
+    if (keepsSearch && passes.searches != nullptr) {
+        const Search<T> search = table.search(threadIdx.x);
+        Search<T>& handedOn = passes.searchesBefore(alone ? end : first)[kept];
+        if (share.isFirstChunk) {
+            handedOn.prefix = search.prefix;
+            handedOn.rank = search.rank;
+            handedOn.valid = search.valid;
         }
-        if (rank + 1 - before[i] < counts.of[i] && rank + 1 >= before[i])
-            ends[1] = prefix;
+        if (!alone && search.notAbove != 0)
+            atomicMax(&handedOn.notAbove, search.notAbove);
     }
-    __syncthreads();
+}
 
-    if (pass.shift > 0 || threadIdx.x > 0)
-        return;
-    quantiles.validCount.putInteger(column, search.valid);
-    if (search.valid < quantiles.minValid)
-        return quantiles.putNone(quantile, column);
-    quantiles.results[quantile].put(column,
-                                    interpolate(valueOf(ends[0], depth), valueOf(ends[1], depth), position.fraction));
-    quantiles.index.putInteger(column, kNoIndex);
+__global__ void __launch_bounds__(kThreads) clearKernel(uint32_t* words, int64_t count)
+{
+    releaseSuccessor();
+    for (int64_t i = threadInGrid(); i < count; i += threadsInGrid())
+        words[i] = 0;
 }
 
 //! Lowers each index from kNoIndex to the first sample with the key that was found.
 template <class T>
-__global__ void __launch_bounds__(kThreads)
-    locateKernel(const __grid_constant__ Columns columns, Pass pass, Sink index, uint32_t minValid)
+__global__ void __launch_bounds__(kThreads) locateKernel(const __grid_constant__ Columns columns, Division division,
+                                                         const Search<T>* searches, Sink index, uint32_t minValid)
 {
-    const Share share(columns, pass, 1);
+    const Share share(columns, division);
     awaitPredecessor();
-    if (!share.exists)
-        return;
-    const Search search = pass.searches[share.firstSearch + share.place];
+    const Search<T> search = searches[share.firstSearch + share.place];
     uint32_t first = kNoIndex;
-    share.forEachKey<T>(columns,
-                        [&](uint32_t k, Key<T> key) { first = key == search.prefix ? ::min(first, k) : first; });
-    uint32_t& shared = index.at<uint32_t>(share.column);
+    share.forEachKey<T, Access::kAny>(columns, [&](uint32_t k, Key<T> key, bool valid) {
+        first = valid && key == search.prefix ? ::min(first, k) : first;
+    });
+    uint32_t& shared = index.at<uint32_t>(share.firstColumn + share.place);
     if (search.valid >= minValid && first < const_cast<volatile uint32_t&>(shared))
         atomicMin(&shared, first);
 }
 
 template <class T>
-void select(Workspace& workspace, const Columns& columns, const Quantiles& quantiles)
+void selectInBatch(Workspace& workspace, const Columns& columns, const Quantiles& quantiles, Division division)
 {
-    constexpr int kBlocksPerMultiprocessor = 4;
-    constexpr int kFewestSamplesPerThread = 16;
+    const int64_t granule = kThreads / division.groupWidth * kFewestSamplesPerThread;
+    const int groupBlocks = division.groups * quantiles.count;
+    const int64_t wantedChunks =
+        std::max(kBlocksPerMultiprocessor * workspace.device().multiprocessors / groupBlocks, 1);
+    division.chunkLength = static_cast<uint32_t>(
+        std::min<int64_t>(ceilDiv(ceilDiv<int64_t>(columns.length, wantedChunks), granule) * granule, columns.length));
+    const int64_t chunks = ceilDiv<int64_t>(columns.length, division.chunkLength);
 
-    Pass pass{};
-    pass.groupWidth = static_cast<int>(std::min<uint64_t>(adjacentColumns(columns), kWarpSize));
-    const int passes =
-        ceilDiv(kKeyBits<T>, pass.groupWidth <= kMostColumnsWithLongDigits ? kLongDigitBits : kShortDigitBits);
-    const int digitBits = ceilDiv(kKeyBits<T>, passes);
-    pass.binsPerSearch = 1 << digitBits;
-    const int64_t groupsPerBatch =
-        std::max<int64_t>(kMostCounts / pass.binsPerSearch / quantiles.count / pass.groupWidth, 1);
-    const int64_t batch = std::min(columns.count, groupsPerBatch * pass.groupWidth);
-    pass.searches = workspace.allocate<Search>(batch * quantiles.count);
-    pass.counts = workspace.allocate<uint32_t>(batch * quantiles.count * pass.binsPerSearch);
+    Passes<T> passes{};
+    passes.count =
+        ceilDiv(kKeyBits<T>, division.groupWidth <= kMostColumnsWithLongDigits ? kLongDigitBits : kShortDigitBits);
+    passes.digitBits = ceilDiv(kKeyBits<T>, passes.count);
+    passes.searchCount = division.columnCount * quantiles.count;
+    const auto kernel = columns.isPlain() ? passKernel<T, Access::kPlain> : passKernel<T, Access::kAny>;
+    const auto extentOf = [&](int64_t blocks) {
+        return Extent{blocks, kThreads, sizeof(uint32_t) * ((1 << passes.digitBits) + 1) * division.groupWidth};
+    };
 
-    for (; pass.firstColumn < columns.count; pass.firstColumn += batch) {
-        pass.columnCount = static_cast<int>(std::min(batch, columns.count - pass.firstColumn));
-        pass.groups = ceilDiv(pass.columnCount, pass.groupWidth);
-        const int searches = pass.columnCount * quantiles.count;
-        const int64_t granule = kThreads / pass.groupWidth * kFewestSamplesPerThread;
-        const int64_t wantedChunks =
-            std::max(2 * kBlocksPerMultiprocessor * workspace.device().multiprocessors / pass.groups, 1);
-        pass.chunkLength = static_cast<uint32_t>(std::min<int64_t>(
-            ceilDiv(ceilDiv<int64_t>(columns.length, wantedChunks), granule) * granule, columns.length));
-        const int64_t blocks = pass.groups * ceilDiv<int64_t>(columns.length, pass.chunkLength);
-
-        launch(workspace, startKernel,
-               oneWave<startKernel, kThreads>(workspace, int64_t{searches} * pass.binsPerSearch), pass, searches);
-        for (int unknown = kKeyBits<T>; unknown > 0; unknown = pass.shift) {
-            pass.first = unknown == kKeyBits<T>;
-            pass.digitBits = std::min(digitBits, unknown);
-            pass.shift = unknown - pass.digitBits;
-            const size_t sharedBytes = sizeof(uint32_t) * ((1 << pass.digitBits) + 1) * pass.groupWidth;
-            launchChained(workspace, countKernel<T>, {blocks * quantiles.count, kThreads, sharedBytes}, columns, pass,
-                          quantiles.count);
-            launchChained(workspace, pickKernel, {searches, kThreads}, quantiles, pass, columns.depth);
-        }
-        if (quantiles.index.given())
-            launchChained(workspace, locateKernel<T>, {blocks, kThreads}, columns, pass, quantiles.index,
-                          quantiles.minValid);
+    if (chunks == 1) {
+        passes.searches = quantiles.index.given() ? workspace.allocate<Search<T>>(passes.searchCount) : nullptr;
+        launch(workspace, kernel, extentOf(groupBlocks), columns, quantiles, division, passes, 0, passes.count);
+    } else {
+        const int64_t searchWords =
+            int64_t{passes.count + 1} * passes.searchCount * (sizeof(Search<T>) / sizeof(uint32_t));
+        const int64_t words = searchWords + (int64_t{passes.count} * passes.searchCount << passes.digitBits);
+        auto* scratch = workspace.allocate<uint32_t>(words);
+        passes.searches = reinterpret_cast<Search<T>*>(scratch);
+        passes.counts = scratch + searchWords;
+        launch(workspace, clearKernel, oneWave<clearKernel, kThreads>(workspace, words), scratch, words);
+        for (int pass = 0; pass <= passes.count; ++pass)
+            launchChained(workspace, kernel, extentOf(groupBlocks * (pass < passes.count ? chunks : 1)), columns,
+                          quantiles, division, passes, pass, std::min(pass + 1, passes.count));
     }
+    if (quantiles.index.given())
+        launchChained(workspace, locateKernel<T>, {groupBlocks * chunks, kThreads}, columns, division, passes.searches,
+                      quantiles.index, quantiles.minValid);
 }
 
 } // namespace
+} // namespace cv::imgstats::gpu::radix
 
-void byRadixPasses(Workspace& workspace, const Columns& columns, const Quantiles& quantiles)
+void cv::imgstats::gpu::byRadixPasses(Workspace& workspace, const Columns& columns, const Quantiles& quantiles)
 {
-    AllDepths::dispatch(columns.depth,
-                        [&](auto depth) { select<typename decltype(depth)::Type>(workspace, columns, quantiles); });
+    radix::Division division{};
+    division.groupWidth = static_cast<int>(std::min<uint64_t>(adjacentColumns(columns), kWarpSize));
+    division.quantiles = quantiles.count;
+    for (; division.firstColumn < columns.count; division.firstColumn += division.columnCount) {
+        division.columnCount =
+            static_cast<int>(std::min(columns.count - division.firstColumn, radix::kMostGroups * division.groupWidth));
+        division.groups = ceilDiv(division.columnCount, division.groupWidth);
+        AllDepths::dispatch(columns.depth, [&](auto depth) {
+            radix::selectInBatch<typename decltype(depth)::Type>(workspace, columns, quantiles, division);
+        });
+    }
 }
-
-} // namespace cv::imgstats::gpu

@@ -5,7 +5,10 @@ namespace cv::imgstats::gpu {
 void bySorting(const Workspace& workspace, const Columns& columns, const Quantiles& quantiles)
 {
     dispatchWide(columns.depth, [&](auto tag) {
-        sorted::sortShortColumns<typename decltype(tag)::Type>(workspace, columns, quantiles);
+        dispatchAccess(columns.isPlain() && !quantiles.index.given(), [&](auto access) {
+            sorted::sortShortColumns<typename decltype(tag)::Type, decltype(access)::value>(workspace, columns,
+                                                                                            quantiles);
+        });
     });
 }
 

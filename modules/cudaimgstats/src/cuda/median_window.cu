@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(kThreads)
     __syncthreads();
     if (threadIdx.x == 0)
         *position = now;
-    for (uint32_t age = threadIdx.x; age < now.filled; age += kThreads) {
+    for (uint32_t age = threadIdx.x; age < length; age += kThreads) {
         const uint32_t slot = (now.next + length - now.filled + age) % length;
         frames.table[age] = frames.slots + slot * frames.spacing;
         if (masks.slots != nullptr)

@@ -139,7 +139,7 @@ CV_EXPORTS void nanMean(InputArrayOfArrays frames, OutputArray dst, const StackP
                         InputArrayOfArrays masks = noArray(), InputArrayOfArrays weights = noArray(),
                         const StackOutputs& outputs = StackOutputs());
 
-/** @brief Takes the median of the absolute deviations from the median, across at most 8000 frames.
+/** @brief Takes the median of the absolute deviations from the median, across at most 7500 frames.
 
 The result is not scaled: 1.4826 times it estimates the sigma of Gaussian noise. The arguments are those of nanMedian,
 and the only optional output is the count.
@@ -148,7 +148,7 @@ CV_EXPORTS void nanMedianAbsDeviation(InputArrayOfArrays frames, OutputArray dst
                                       const StackParams& params = StackParams(), InputArrayOfArrays masks = noArray(),
                                       const StackOutputs& outputs = StackOutputs());
 
-/** @brief As nanMean, of the samples that iterated sigma clipping keeps, across at most 8000 frames.
+/** @brief As nanMean, of the samples that iterated sigma clipping keeps, across at most 7500 frames.
 
 Each round finds the centre and the sigma of the samples still kept, unweighted, and rejects those beyond the limits. As
 in astropy's sigma_clip, the last round's limits then decide on all samples, and infinities are always rejected.

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "opencv2/imgstats/detail/lattice.hpp"
-#include "opencv2/imgstats/detail/ordered_key.hpp"
+#include "opencv2/imgstats/detail/sample.hpp"
 
 namespace cv::imgstats::detail {
 
@@ -14,6 +14,8 @@ namespace cv::imgstats::detail {
 struct Operand {
     uint8_t* base = nullptr;
     uint8_t* const* frames = nullptr;
+    //! The bits that are set in any frame's address, which show the host how they are aligned.
+    uintptr_t frameAddressBits = 0;
     //! From column to column, within the array or a frame.
     Lattice across;
     //! From sample to sample, in the array.
@@ -25,22 +27,33 @@ struct Operand {
     IMGSTATS_HOST_DEVICE bool given() const { return base != nullptr || frames != nullptr; }
 };
 
+/** Most calls read one array or table of frames, with no masks. A kernel that is compiled for those alone runs about
+half the instructions. */
+enum class Access : uint8_t { kPlain, kAny };
+
 //! One column of an operand.
+template <Access kAccess>
 class Track {
 public:
-    IMGSTATS_HOST_DEVICE Track(const Operand& operand, uint64_t column)
-        : operand_(operand),
-          y_(operand.steps != nullptr ? static_cast<uint32_t>(operand.columnsPerRow.divide(column)) : 0),
-          offset_(operand.across.offsetOf(column - y_ * operand.columnsPerRow.value()))
-    {}
+    IMGSTATS_HOST_DEVICE Track(const Operand& operand, uint64_t column) : operand_(operand)
+    {
+        if constexpr (kAccess == Access::kPlain) {
+            offset_ = operand.across.offsetInTwoLevels(static_cast<uint32_t>(column));
+        } else {
+            y_ = operand.steps != nullptr ? static_cast<uint32_t>(operand.columnsPerRow.divide(column)) : 0;
+            offset_ = operand.across.offsetOf(column - y_ * operand.columnsPerRow.value());
+        }
+    }
 
     template <class T>
     IMGSTATS_HOST_DEVICE T* at(uint32_t k) const
     {
+        constexpr bool kPlain = kAccess == Access::kPlain;
         if (operand_.frames == nullptr)
-            return reinterpret_cast<T*>(operand_.base + offset_ + operand_.along.offsetOf(k));
+            return reinterpret_cast<T*>(operand_.base + offset_ +
+                                        (kPlain ? k * operand_.along.stride(0) : operand_.along.offsetOf(k)));
         return reinterpret_cast<T*>(operand_.frames[k] + offset_ +
-                                    (operand_.steps != nullptr ? y_ * operand_.steps[k] : 0));
+                                    (!kPlain && operand_.steps != nullptr ? y_ * operand_.steps[k] : 0));
     }
 
     /** Loads items `first`, `first + stride` and so on, all in flight at once. Those past `count`, which is at least 1,
@@ -48,20 +61,25 @@ public:
     template <class T, int kMost, class Loaded>
     IMGSTATS_HOST_DEVICE void load(uint32_t first, uint32_t stride, int count, Loaded (&items)[kMost]) const
     {
+        const auto indexOf = [&](int i) { return first + lesser(i, count - 1) * stride; };
         const auto loadEach = [&](auto addressOf) {
             IMGSTATS_UNROLL
             for (int i = 0; i < kMost; ++i)
-                items[i] = readOnly(reinterpret_cast<const T*>(addressOf(lesser(i, count - 1))));
+                items[i] = readOnly(reinterpret_cast<const T*>(addressOf(i)));
         };
         const Lattice& along = operand_.along;
-        const int64_t step = stride * along.stride(0);
-        if (operand_.frames != nullptr && operand_.steps == nullptr) {
-            loadEach([&](int i) { return operand_.frames[first + i * stride] + offset_; });
-        } else if (operand_.frames == nullptr && along.levels() == 1 && step == static_cast<int>(step)) {
-            const uint8_t* start = operand_.base + offset_ + first * along.stride(0);
-            loadEach([&](int i) { return advanced(start, i, static_cast<int>(step)); });
+        const bool regular = kAccess == Access::kPlain || (operand_.steps == nullptr && along.levels() == 1);
+        if (regular && operand_.frames != nullptr) {
+            loadEach([&](int i) { return operand_.frames[indexOf(i)] + offset_; });
+        } else if (regular) {
+            const int64_t step = stride * along.stride(0);
+            const uint8_t* next = operand_.base + offset_ + first * along.stride(0);
+            if (count >= kMost)
+                loadEach([&](int i) { return next += i > 0 ? step : 0; });
+            else
+                loadEach([&](int i) { return next += i > 0 && i < count ? step : 0; });
         } else if (along.levels() == 2) {
-            loadEach([&](int i) { return operand_.base + offset_ + along.offsetInTwoLevels(first + i * stride); });
+            loadEach([&](int i) { return operand_.base + offset_ + along.offsetInTwoLevels(indexOf(i)); });
         } else {
             // Rare, so it is a loop that keeps the code small, through an array that cannot be in registers.
             constexpr int kTogether = kMost % 2 == 0 ? 2 : 1;
@@ -70,7 +88,7 @@ public:
             for (int i = 0; i < kMost; i += kTogether) {
                 IMGSTATS_UNROLL
                 for (int j = i; j < i + kTogether; ++j)
-                    gathered[j] = readOnly(at<const T>(first + lesser(j, count - 1) * stride));
+                    gathered[j] = readOnly(at<const T>(indexOf(j)));
             }
             IMGSTATS_UNROLL
             for (int i = 0; i < kMost; ++i)
@@ -79,37 +97,29 @@ public:
     }
 
 private:
-    //! One instruction, which the compiler would otherwise expand into 64-bit arithmetic.
-    IMGSTATS_HOST_DEVICE static const uint8_t* advanced(const uint8_t* start, int count, int step)
-    {
-#ifdef __CUDA_ARCH__
-        asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(start) : "r"(count), "r"(step));
-        return start;
-#else
-        return start + int64_t{count} * step;
-#endif
-    }
-
     //! Tells the device that a pointer from a table is to global memory.
     template <class T>
     IMGSTATS_HOST_DEVICE static T readOnly(const T* address)
     {
 #ifdef __CUDA_ARCH__
-        return bitCast<T>(__ldg(reinterpret_cast<const BitsOf<T>*>(address)));
+        if constexpr (std::is_same_v<T, Half>)
+            return {__ldg(&address->bits)};
+        else
+            return __ldg(address);
 #else
         return *address;
 #endif
     }
 
     const Operand& operand_;
-    uint32_t y_;
+    uint32_t y_ = 0;
     int64_t offset_;
 };
 
 struct Columns {
     int64_t count = 0;
     uint32_t length = 0;
-    //! If set, only this many samples of each column are there so far. The host need not know the number.
+    //! If set, only this many samples of each column count so far. The host need not know the number.
     const uint32_t* filled = nullptr;
     int depth = 0;
     bool hasNoData = false;
@@ -123,7 +133,23 @@ struct Columns {
     IMGSTATS_HOST_DEVICE bool isMasked() const { return masks.given() || weights.given() || frameWeights != nullptr; }
 
     IMGSTATS_HOST_DEVICE uint32_t filledLength() const { return filled != nullptr ? *filled : length; }
+
+    bool isPlain() const
+    {
+        return !isMasked() && samples.steps == nullptr && samples.along.levels() == 1 && samples.across.levels() <= 2 &&
+               count <= UINT32_MAX;
+    }
 };
+
+//! Calls `visit(std::integral_constant<Access, ...>{})`.
+template <class Visit>
+void dispatchAccess(bool plain, const Visit& visit)
+{
+    if (plain)
+        visit(std::integral_constant<Access, Access::kPlain>{});
+    else
+        visit(std::integral_constant<Access, Access::kAny>{});
+}
 
 //! How many of `first`, `first + stride` and so on lie below `end`.
 IMGSTATS_HOST_DEVICE uint32_t countBelow(uint32_t end, uint32_t first, uint32_t stride)
@@ -131,6 +157,12 @@ IMGSTATS_HOST_DEVICE uint32_t countBelow(uint32_t end, uint32_t first, uint32_t 
     return first < end ? (end - first - 1) / stride + 1 : 0;
 }
 
+IMGSTATS_HOST_DEVICE uint32_t lowestBits(uint32_t count)
+{
+    return count >= 32 ? ~0U : (1U << count) - 1;
+}
+
+template <Access kAccess>
 class Column {
 public:
     IMGSTATS_HOST_DEVICE Column(const Columns& columns, int64_t index)
@@ -140,8 +172,8 @@ public:
     //! Bit i tells whether masks and weights let sample `first + i * stride` count, for `count` up to 32.
     IMGSTATS_HOST_DEVICE uint32_t unmasked(uint32_t first, uint32_t stride, int count) const
     {
-        uint32_t bits = count == 0 ? 0 : ~0U >> (32 - count);
-        if (!columns_.isMasked())
+        uint32_t bits = lowestBits(count);
+        if (kAccess == Access::kPlain || !columns_.isMasked())
             return bits;
         if (columns_.masks.given())
             bits &= passing<uint8_t>(columns_.masks, first, stride, count, [](uint8_t mask) { return mask != 0; });
@@ -154,41 +186,43 @@ public:
         return bits;
     }
 
-    /** Calls `visit(k, sample, valid)` for the samples from `first` up to `end`, `stride` apart, in order. They are
-    loaded kBatch at a time. */
+    /** Calls `visit(k, sample, valid)` for the samples from `first` up to `end`, `stride` apart, in order. They come in
+    whole batches, so the last calls may be for a `k` past the end, which is not valid. */
     template <class T, int kBatch = 8, class Visit>
     IMGSTATS_HOST_DEVICE void forEach(uint32_t first, uint32_t stride, uint32_t end, Visit visit) const
     {
-        const auto noData = static_cast<Wide<T>>(columns_.noData);
+        IMGSTATS_KEEP_ROLLED
         for (uint32_t left = countBelow(end, first, stride); left > 0; first += kBatch * stride) {
             const int count = left < kBatch ? static_cast<int>(left) : kBatch;
             left -= count;
             T batch[kBatch];
-            samples.load<T>(first, stride, count, batch);
-            const uint32_t present = unmasked(first, stride, count);
-            IMGSTATS_UNROLL
-            for (int i = 0; i < kBatch; ++i) {
-                const bool isNoData = columns_.hasNoData && widen(batch[i]) == noData;
-                if (i < count)
-                    visit(first + i * stride, batch[i], (present >> i & 1) != 0 && !isMissing(batch[i]) && !isNoData);
+            samples.template load<T>(first, stride, count, batch);
+            uint32_t present = unmasked(first, stride, count);
+            if (columns_.hasNoData) {
+                IMGSTATS_UNROLL
+                for (int i = 0; i < kBatch; ++i)
+                    present &= widen(batch[i]) == static_cast<Wide<T>>(columns_.noData) ? ~(1U << i) : ~0U;
             }
+            IMGSTATS_UNROLL
+            for (int i = 0; i < kBatch; ++i)
+                visit(first + i * stride, batch[i], (present & 1U << i) != 0 && !isMissing(batch[i]));
         }
     }
 
-    const Track samples;
+    const Track<kAccess> samples;
 
 private:
     template <class T, class Test>
     IMGSTATS_HOST_DEVICE uint32_t passing(const Operand& operand, uint32_t first, uint32_t stride, int count,
                                           Test test) const
     {
-        constexpr int kBatch = 4;
-        const Track track(operand, index_);
+        constexpr int kBatch = 8;
+        const Track<Access::kAny> track(operand, index_);
         uint32_t bits = 0;
         IMGSTATS_KEEP_ROLLED
         for (int done = 0; done < count; done += kBatch) {
             T batch[kBatch];
-            track.load<T>(first + done * stride, stride, count - done, batch);
+            track.template load<T>(first + done * stride, stride, count - done, batch);
             IMGSTATS_UNROLL
             for (int i = 0; i < kBatch; ++i)
                 bits |= (test(batch[i]) ? 1U : 0U) << (done + i);

@@ -59,7 +59,8 @@ struct Depths {
     }
 };
 
-using AllDepths = Depths<uint8_t, int8_t, uint16_t, int16_t, int32_t, Half, float, double>;
+// The commonest first, since a kernel tries them in order.
+using AllDepths = Depths<float, uint8_t, uint16_t, Half, int16_t, int32_t, int8_t, double>;
 
 //! The sample types whose Wide type is V.
 template <class V>

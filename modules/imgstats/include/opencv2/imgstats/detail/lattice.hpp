@@ -36,19 +36,19 @@ public:
     static constexpr int kMostLevels = 8;
 
     //! Adds a dimension round those so far. False if there is no room, which takes a view with gaps in many dimensions.
-    bool enclose(uint64_t size, int64_t stride)
+    bool enclose(uint64_t count, int64_t spacing)
     {
-        const uint64_t innerSize = sizes_[levels_ - 1].value();
-        const bool continues = stride == static_cast<int64_t>(innerSize) * strides_[levels_ - 1];
-        if (size == 1 || continues) {
-            sizes_[levels_ - 1] = Divisor(innerSize * size);
+        const int outer = levels_ - 1;
+        if (count == 1 || spacing == extent(outer)) {
+            sizes_[outer] = Divisor(size(outer) * count);
             return true;
         }
-        if (innerSize > 1 && levels_ == kMostLevels)
+        if (size(outer) > 1 && levels_ == kMostLevels)
             return false;
-        levels_ += innerSize > 1 ? 1 : 0;
-        sizes_[levels_ - 1] = Divisor(size);
-        strides_[levels_ - 1] = stride;
+        levels_ += size(outer) > 1 ? 1 : 0;
+        sizes_[levels_ - 1] = Divisor(count);
+        strides_[levels_ - 1] = spacing;
+        firstGap_ = strides_[1] - extent(0);
         return true;
     }
 
@@ -58,11 +58,10 @@ public:
     IMGSTATS_HOST_DEVICE uint64_t size(int level) const { return sizes_[level].value(); }
     IMGSTATS_HOST_DEVICE int64_t stride(int level) const { return strides_[level]; }
 
-    //! As offsetOf, in fewer instructions, for exactly two levels.
+    //! As offsetOf, in fewer instructions, for at most two levels.
     IMGSTATS_HOST_DEVICE int64_t offsetInTwoLevels(uint32_t index) const
     {
-        const int64_t gap = strides_[1] - static_cast<int64_t>(size(0)) * strides_[0];
-        return index * strides_[0] + sizes_[0].divide(index) * gap;
+        return index * strides_[0] + sizes_[0].divide(index) * firstGap_;
     }
 
     template <class Index>
@@ -79,7 +78,10 @@ public:
     }
 
 private:
+    int64_t extent(int level) const { return static_cast<int64_t>(size(level)) * strides_[level]; }
+
     int levels_ = 1;
+    int64_t firstGap_ = 0;
     Divisor sizes_[kMostLevels];
     int64_t strides_[kMostLevels] = {};
 };

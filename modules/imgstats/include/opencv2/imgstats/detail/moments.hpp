@@ -18,27 +18,32 @@ struct Moments {
     const void* keptEnds; //!< What Clipping found, or null.
     Operand rejected;
 
-    template <class T>
+    bool isPlain(const Columns& columns) const { return columns.isPlain() && !rejected.given(); }
+
+    template <class T, Access kAccess>
     IMGSTATS_HOST_DEVICE void put(const Columns& columns, int64_t column) const
     {
         using V = Wide<T>;
         const V* ends = static_cast<const V*>(keptEnds);
         const V low = ends != nullptr ? ends[2 * column] : kLowest<V>;
         const V high = ends != nullptr ? ends[2 * column + 1] : kHighest<V>;
-        const Track weights(columns.weights, column);
-        const Track rejections(rejected, column);
+        const Track<Access::kAny> weights(columns.weights, column);
+        const Track<Access::kAny> rejections(rejected, column);
+        constexpr bool kDetailed = kAccess == Access::kAny;
 
         Sums sums;
-        Column(columns, column).forEach<T>(0, 1, columns.length, [&](uint32_t k, T sample, bool valid) {
-            const bool kept = valid && widen(sample) >= low && widen(sample) <= high;
-            if (rejected.given())
-                *rejections.at<uint8_t>(k) = valid && !kept ? 255 : 0;
-            double weight = columns.frameWeights != nullptr ? columns.frameWeights[k] : 1;
-            if (columns.weights.given())
-                weight *= *weights.at<const float>(k);
-            if (kept)
+        Column<kAccess>(columns, column)
+            .template forEach<T>(0, 1, columns.length, [&](uint32_t k, T sample, bool valid) {
+                const bool kept = valid && widen(sample) >= low && widen(sample) <= high;
+                if (kDetailed && rejected.given() && k < columns.length)
+                    *rejections.at<uint8_t>(k) = valid && !kept ? 255 : 0;
+                if (!kept)
+                    return;
+                double weight = kDetailed && columns.frameWeights != nullptr ? columns.frameWeights[k] : 1;
+                if (kDetailed && columns.weights.given())
+                    weight *= *weights.at<const float>(k);
                 sums.add(widen(sample), weight);
-        });
+            });
 
         const bool enough = sums.count >= minValid;
         validCount.putInteger(column, sums.count);

@@ -35,10 +35,13 @@ template <class T>
 IMGSTATS_HOST_DEVICE Key<T> toKey(T sample)
 {
     const Key<T> bits = bitCast<BitsOf<T>>(sample);
-    if constexpr (kHasNaN<T>)
-        return bits ^ ((bits & kSignBit<T>) != 0 ? kTopKey<T> : kSignBit<T>);
-    else
+    if constexpr (kHasNaN<T>) {
+        const auto onesIfNegative =
+            static_cast<BitsOf<T>>(bitCast<std::make_signed_t<BitsOf<T>>>(sample) >> (kKeyBits<T> - 1));
+        return bits ^ (onesIfNegative | kSignBit<T>);
+    } else {
         return std::is_signed_v<T> ? bits ^ kSignBit<T> : bits;
+    }
 }
 
 template <class T>
@@ -51,13 +54,22 @@ IMGSTATS_HOST_DEVICE T fromKey(Key<T> key)
     return bitCast<T>(static_cast<BitsOf<T>>(key));
 }
 
+template <class T>
+IMGSTATS_HOST_DEVICE T withoutNegativeZero(T sample)
+{
+    if constexpr (std::is_same_v<T, Half>)
+        return sample.bits == kSignBit<T> ? T{} : sample;
+    else
+        return sample + T{}; // -0 plus +0 is +0
+}
+
 //! The order of the sorts: the zeros share one key, and every NaN has the last, in either direction.
 template <class T>
 IMGSTATS_HOST_DEVICE Key<T> toSortKey(T sample, bool descending)
 {
     if (isMissing(sample))
         return kTopKey<T>;
-    const Key<T> key = toKey(widen(sample) == 0 ? T{} : sample);
+    const Key<T> key = toKey(withoutNegativeZero(sample));
     return descending ? key ^ kTopKey<T> : key;
 }
 

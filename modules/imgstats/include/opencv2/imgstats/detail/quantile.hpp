@@ -81,39 +81,40 @@ struct Quantiles {
         index.putInteger(column, kNoIndex);
     }
 
-    //! `sorted[rank]` gives the column's valid values, as V, in any order that has the ranks asked for in place.
-    template <class V, class Sorted>
-    IMGSTATS_HOST_DEVICE void putFromSorted(const Columns& columns, int64_t column, const Sorted& sorted,
-                                            uint32_t valid) const
+    //! `sorted[rank]` gives the column's valid values, in any order that has the ranks asked for in place.
+    template <class Sorted>
+    IMGSTATS_HOST_DEVICE void putFromSorted(int64_t column, const Sorted& sorted, uint32_t valid) const
     {
         validCount.putInteger(column, valid);
         IMGSTATS_KEEP_ROLLED
         for (int i = 0; i < count; ++i) {
-            if (valid < minValid) {
-                putNone(i, column);
-                continue;
+            double value = missing<double>();
+            if (valid >= minValid) {
+                const Position position = positionOf(i, valid);
+                value = interpolate(sorted[position.rank], sorted[position.rank + (position.needsNext() ? 1 : 0)],
+                                    position.fraction);
             }
-            const Position position = positionOf(i, valid);
-            const V lower = sorted[position.rank];
-            const V upper = position.needsNext() ? sorted[position.rank + 1] : lower;
-            results[i].put(column, interpolate(lower, upper, position.fraction));
-            if (index.given())
-                index.putInteger(column, firstIndexOf(columns, column, lower));
+            results[i].put(column, value);
         }
     }
 
-private:
-    template <class V>
-    IMGSTATS_HOST_DEVICE static uint32_t firstIndexOf(const Columns& columns, int64_t column, V value)
+    //! Sorting has lost the index, so the column is searched for the value.
+    template <class Sorted>
+    IMGSTATS_HOST_DEVICE void putIndexFromSorted(const Columns& columns, int64_t column, const Sorted& sorted,
+                                                 uint32_t valid) const
     {
         uint32_t first = kNoIndex;
-        DepthsOfWide<V>::tryDispatch(columns.depth, [&](auto tag) {
-            using T = typename decltype(tag)::Type;
-            Column(columns, column).forEach<T, 1>(0, 1, columns.filledLength(), [&](uint32_t k, T sample, bool valid) {
-                first = valid && widen(sample) == value && k < first ? k : first;
+        if (index.given() && valid >= minValid) {
+            const auto value = sorted[positionOf(0, valid).rank];
+            DepthsOfWide<std::remove_const_t<decltype(value)>>::tryDispatch(columns.depth, [&](auto tag) {
+                using T = typename decltype(tag)::Type;
+                Column<Access::kAny>(columns, column)
+                    .forEach<T, 2>(0, 1, columns.filledLength(), [&](uint32_t k, T sample, bool counts) {
+                        first = counts && widen(sample) == value && k < first ? k : first;
+                    });
             });
-        });
-        return first;
+        }
+        index.putInteger(column, first);
     }
 };
 

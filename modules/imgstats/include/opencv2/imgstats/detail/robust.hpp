@@ -11,7 +11,7 @@
 namespace cv::imgstats::detail {
 
 //! A column of doubles this long fits the shared memory of every supported card.
-constexpr size_t kMostRobustFrames = 8000;
+constexpr size_t kMostRobustFrames = 7500;
 
 template <class Sorted>
 struct Stretch {
@@ -71,9 +71,8 @@ struct MedianDeviation {
     Sink validCount;
     Sink result;
 
-    template <class V, class Sorted>
-    IMGSTATS_HOST_DEVICE void putFromSorted(const Columns& /*columns*/, int64_t column, const Sorted& sorted,
-                                            uint32_t valid) const
+    template <class Sorted>
+    IMGSTATS_HOST_DEVICE void putFromSorted(int64_t column, const Sorted& sorted, uint32_t valid) const
     {
         const Stretch<Sorted> all{sorted, 0, static_cast<int>(valid)};
         const double median = valid < minValid ? missing<double>() : all.median();
@@ -82,7 +81,7 @@ struct MedianDeviation {
     }
 };
 
-//! Finds the lowest and the highest value that each column keeps, as V, the Wide type of its samples.
+//! Finds the lowest and the highest value that each column keeps, in the Wide type of its samples.
 struct Clipping {
     double sigmaLow;
     double sigmaHigh;
@@ -91,9 +90,8 @@ struct Clipping {
     ClipScale scale;
     void* keptEnds; //!< Two for each column; the first is the greater if nothing is kept.
 
-    template <class V, class Sorted>
-    IMGSTATS_HOST_DEVICE void putFromSorted(const Columns& /*columns*/, int64_t column, const Sorted& sorted,
-                                            uint32_t valid) const
+    template <class Sorted>
+    IMGSTATS_HOST_DEVICE void putFromSorted(int64_t column, const Sorted& sorted, uint32_t valid) const
     {
         Stretch<Sorted> finite{sorted, 0, static_cast<int>(valid)};
         constexpr double kLargest = std::numeric_limits<double>::max();
@@ -108,6 +106,7 @@ struct Clipping {
         }
         finite.keepWithin(limits.low, limits.high);
 
+        using V = std::decay_t<decltype(sorted[0])>;
         V* ends = static_cast<V*>(keptEnds) + 2 * column;
         ends[0] = finite.size() > 0 ? sorted[finite.begin] : V{1};
         ends[1] = finite.size() > 0 ? sorted[finite.end - 1] : V{0};

@@ -126,6 +126,8 @@ Operand operandOf(const std::vector<Plane>& planes, int channels, Keep& keep)
     const auto breaksPattern = [&](uint8_t* a, uint8_t* b) { return distance(a, b) != spacing; };
     if (std::adjacent_find(frames.begin(), frames.end(), breaksPattern) != frames.end()) {
         operand.frames = keep(frames);
+        for (const uint8_t* frame : frames)
+            operand.frameAddressBits |= reinterpret_cast<uintptr_t>(frame);
     } else {
         // Evenly spaced frames, such as the slices of one buffer, need no table.
         operand.base = first.data;
