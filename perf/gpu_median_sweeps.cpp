@@ -91,9 +91,11 @@ void sweepRows(Contest& contest, int depth, int length)
 void addMedianSweeps()
 {
     for (const int depth : {CV_8U, CV_8S, CV_16U, CV_16S, CV_32S, CV_16F, CV_32F, CV_64F}) {
-        for (const int count : {1, 2, 4, 6, 8, 12, 16, 24, 32, 40, 48, 64, 96, 128, 256, 512, 1000, 1024, 2048, 4096})
+        for (const int count :
+             {1, 2, 4, 6, 8, 12, 16, 24, 32, 40, 48, 64, 80, 96, 128, 256, 512, 1000, 1024, 2048, 4096})
             add(cv::format("Sweep/%s, %d frames", cv::depthToString(depth), count), sweepFrames, depth, count);
-        for (const int length : {3, 8, 16, 32, 64, 128, 256, 400, 1024, 2048, 4096, 8192, 16384, 100'000, 10'000'000})
+        for (const int length :
+             {3, 8, 16, 32, 64, 128, 256, 400, 1024, 2048, 4096, 8192, 16384, 24576, 100'000, 10'000'000})
             add(cv::format("Sweep/%s, rows of %d", cv::depthToString(depth), length), sweepRows, depth, length);
     }
 }

@@ -133,12 +133,16 @@ void hostMedian(Contest& contest, int count, bool pinned)
     cv::cuda::HostMem pinnedFrames;
     all.download(pinnedFrames, stream());
     stream().waitForCompletion();
-    std::vector<cv::Mat> frames;
-    Frames onDevice;
-    for (int y = 0; y < all.rows; y += k1080p.height) {
-        const cv::Mat frame = pinnedFrames.createMatHeader().rowRange(y, y + k1080p.height);
-        frames.push_back(pinned ? frame : frame.clone());
-        onDevice.push_back(all.rowRange(y, y + k1080p.height));
+    std::vector<cv::cuda::HostMem> separately(pinned ? count : 0);
+    std::vector<cv::Mat> frames(count);
+    Frames onDevice(count);
+    for (int i = 0; i < count; ++i) {
+        if (pinned) {
+            separately[i].create(k1080p, CV_32F);
+            frames[i] = separately[i].createMatHeader();
+        }
+        onDevice[i] = all.rowRange(i * k1080p.height, (i + 1) * k1080p.height);
+        onDevice[i].download(frames[i]);
     }
     cv::Mat dst;
     contest.ours(bytesToCombine(onDevice), [&] { cv::cuda::nanMedian(frames, dst, stream()); });

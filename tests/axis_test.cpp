@@ -39,7 +39,7 @@ TYPED_TEST(Axis, MatchesTheReferenceOnRowsColumnsAndWholeImages)
     cv::RNG random(1);
     for (const int depth : kAllDepths) {
         for (const cv::Size size :
-             {cv::Size(1, 1), {3, 70}, {70, 33}, {400, 21}, {41, 1100}, {5000, 3}, {9000, 2}, {17000, 2}}) {
+             {cv::Size(1, 1), {3, 70}, {70, 33}, {400, 21}, {41, 1100}, {5000, 3}, {9000, 2}, {25000, 2}}) {
             const int channels = std::array{1, 1, 3, 6}[random(4)];
             const cv::Mat src = randomMat(size, CV_MAKETYPE(depth, channels), kAllFills[random(3)], random);
             const cv::Mat mask = random(2) == 0 ? cv::Mat() : randomMat(size, CV_8U, Fill::kFewValues, random);
@@ -64,7 +64,7 @@ TYPED_TEST(Axis, MatchesTheReferenceOnManyLongRows)
 {
     cv::RNG random(6);
     for (const int type : {CV_8UC3, CV_16SC1, CV_32FC1, CV_64FC1}) {
-        const cv::Mat distinct = randomMat({16400, 3}, type, Fill::kAwkward, random);
+        const cv::Mat distinct = randomMat({24600, 3}, type, Fill::kAwkward, random);
         reference::Results expected = reference::quantile(reference::ofAxes(distinct, 1, 1), 0.5);
         for (cv::Mat* result : {&expected.result, &expected.tolerance, &expected.count, &expected.index})
             *result = cv::repeat(*result, 70, 1);

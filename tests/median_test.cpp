@@ -43,7 +43,7 @@ TYPED_TEST(Median, IgnoresNegativeNaNAtEveryCount)
 {
     std::vector<int> counts(123);
     std::iota(counts.begin(), counts.end(), 7);
-    counts.insert(counts.end(), {256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 16384, 16385, 65536});
+    counts.insert(counts.end(), {256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 24576, 24577, 65536});
     for (const int count : counts) {
         std::vector<double> values(count);
         std::iota(values.begin(), values.end(), 0);
@@ -55,7 +55,7 @@ TYPED_TEST(Median, IgnoresNegativeNaNAtEveryCount)
 TYPED_TEST(Median, JoinsTheMiddleValuesExactly)
 {
     const auto expectEveryStrategy = [](std::vector<double> values, double expected, int depth = CV_32F) {
-        for (const size_t count : {values.size(), size_t{100}, size_t{17000}}) {
+        for (const size_t count : {values.size(), size_t{100}, size_t{25000}}) {
             values.resize(count, kNaN);
             EXPECT_TRUE(hasMedian<TypeParam>(values, expected, depth)) << values[0] << " of " << count;
         }
@@ -86,7 +86,7 @@ TYPED_TEST(Median, MatchesTheReferenceAtEveryCount)
 {
     std::vector<int> counts(70);
     std::iota(counts.begin(), counts.end(), 1);
-    counts.insert(counts.end(), {128, 129, 248, 249, 1024, 1025});
+    counts.insert(counts.end(), {79, 80, 81, 128, 129, 248, 249, 1024, 1025});
     cv::RNG random(1);
     for (const int count : counts) {
         for (const int type : {CV_8UC3, CV_16UC1, CV_32FC1}) {

@@ -31,7 +31,7 @@ TYPED_TEST(Quantile, InterpolatesBetweenExtremesWithoutOverflow)
 
 TYPED_TEST(Quantile, GivesTheFirstOfEqualValuesAsTheIndex)
 {
-    for (const size_t count : {4, 100, 17000}) {
+    for (const size_t count : {4, 100, 25000}) {
         typename TypeParam::Array dst;
         typename TypeParam::Array index;
         cv::imgstats::StackOutputs outputs;
@@ -60,7 +60,7 @@ TYPED_TEST(Quantile, ConvertsToTheDepthAskedFor)
 
 TYPED_TEST(Quantile, RoundsTheNoDataValueAsTheFramesDo)
 {
-    for (const size_t count : {3, 100, 17000}) {
+    for (const size_t count : {3, 100, 25000}) {
         StackParams params;
         params.noData = -999.9;
         std::vector<double> values(count, -999.9);
@@ -77,7 +77,7 @@ TYPED_TEST(Quantile, MatchesTheReferenceInEveryDepthAndStrategy)
 {
     cv::RNG random(1);
     for (const int depth : kAllDepths) {
-        for (const int count : {1, 2, 5, 7, 9, 17, 25, 32, 33, 65, 129, 300, 1025, 4100, 16400}) {
+        for (const int count : {1, 2, 5, 7, 9, 17, 25, 32, 33, 65, 129, 300, 1025, 4100, 24600}) {
             const cv::Size size(count > 1000 ? 6 : 23, count > 1000 ? 1 : 3);
             const auto frames =
                 randomStack(count, size, CV_MAKETYPE(depth, 1 + 2 * random(2)), kAllFills[random(3)], random);
@@ -99,7 +99,7 @@ TYPED_TEST(Quantile, MatchesTheReferenceOnPlainFramesAndRows)
 {
     cv::RNG random(4);
     for (const int depth : kAllDepths) {
-        for (const int count : {3, 8, 20, 36, 64, 97, 132, 400, 1000, 2052, 4100, 6400, 12000, 16388}) {
+        for (const int count : {3, 8, 20, 36, 64, 97, 132, 400, 1000, 2052, 4100, 6400, 12000, 16388, 24580}) {
             const int width = (count > 1000 ? 16 : 72) + (random(3) == 0 ? 1 : 0);
             const auto frames = randomStack(count, {width, 1}, depth, kAllFills[random(3)], random);
             const StackParams params = randomParams(random);
@@ -125,7 +125,7 @@ TYPED_TEST(Quantile, TakesManyAtOnce)
     std::vector<double> quantiles(33);
     for (size_t i = 0; i < quantiles.size(); ++i)
         quantiles[i] = static_cast<double>(i * 7 % 33) / 32;
-    for (const int count : {10, 200, 16500}) {
+    for (const int count : {10, 200, 25000}) {
         const auto frames = randomStack(count, {5, 1}, CV_32F, Fill::kAwkward, random);
         const auto columns = reference::ofFrames(frames);
         std::vector<typename TypeParam::Array> results;

@@ -31,7 +31,7 @@ TYPED_TEST(Temporal, IsTheMedianOfTheLatestFramesFromTheFirstOn)
 TYPED_TEST(Temporal, TakesTheOptionsOfNanQuantileAndAMaskAtAnyTime)
 {
     cv::RNG random(2);
-    for (const int length : {5, 40, 17000}) {
+    for (const int length : {5, 40, 25000}) {
         const int count = std::min(length, 40) + 3;
         const auto frames = randomStack(count, {11, 3}, CV_16UC2, Fill::kFewValues, random);
         auto masks = randomStack(count, {11, 3}, CV_8UC1, Fill::kFewValues, random);

@@ -16,7 +16,8 @@ bool suitsNetwork(const Request& request, const StackArrays& arrays)
     return request.quantiles.size() == 1 && request.quantiles[0] == 0.5 && params.rule == QUANTILE_LINEAR &&
            std::isnan(params.noData) && params.minValid == 1 && arrays.masks.empty() && arrays.count.empty() &&
            arrays.index.empty() && arrays.results[0].depth() == first.depth() &&
-           NetworkDepths::contains(first.depth()) && arrays.frames.size() <= kMostNetworkFrames &&
+           NetworkDepths::contains(first.depth()) &&
+           static_cast<int>(arrays.frames.size()) <= mostNetworkFrames(first.depth()) &&
            std::all_of(arrays.frames.begin(), arrays.frames.end(), isNarrow);
 }
 
@@ -29,8 +30,8 @@ std::optional<StackArrays> asShortStack(const AxisJob& job)
     const uint64_t width = adjacentColumns(columns);
     const uint64_t height = columns.count / width;
     const Sink result = Sink::of(job.results[0]);
-    if (columns.length > kMostNetworkFrames || samples.along.levels() > 1 || samples.across.levels() > 2 ||
-        width < kNarrowestFrame || std::max(width, height) > INT_MAX ||
+    if (int64_t{columns.length} > mostNetworkFrames(columns.depth) || samples.along.levels() > 1 ||
+        samples.across.levels() > 2 || width < kNarrowestFrame || std::max(width, height) > INT_MAX ||
         (result.step != 0 && result.columnsPerRow.value() != width) || columns.masks.given() || !job.count.empty() ||
         !job.index.empty())
         return std::nullopt;

@@ -12,6 +12,7 @@
 
 #include "column_kernels.hpp"
 #include "pinned_buffer.hpp"
+#include "transfers.hpp"
 
 namespace cv::imgstats::gpu {
 namespace {
@@ -24,8 +25,6 @@ constexpr size_t kUsualStrips = 6;
 constexpr int64_t kShortStripFraction = 8;
 constexpr size_t kSmallestUsualStrip = 4 << 20;
 constexpr size_t kLargestUsualStrip = 32 << 20;
-// A shorter transfer loses over a tenth to its fixed cost, so even pinned memory is then packed first.
-constexpr size_t kShortestDirectTransfer = 2 << 20;
 constexpr size_t kBytesPerTask = 256 << 10;
 constexpr size_t kAlignment = 16;
 
@@ -160,7 +159,7 @@ private:
     {
         const auto isPinned = [](const Plane& plane) { return pinnedAddressOnDevice(plane.data) != nullptr; };
         return !planes.empty() && planes.front().onHost &&
-               (pieceBytes < kShortestDirectTransfer || !std::all_of(planes.begin(), planes.end(), isPinned));
+               (pieceBytes < Transfers::kShortestEfficient || !std::all_of(planes.begin(), planes.end(), isPinned));
     }
 
     StackArrays& arrays_;
@@ -183,23 +182,26 @@ public:
         running_ = std::move(strip);
         const Pixels pixels = running_.pixels;
         Workspace workspace(rawStream());
+        Transfers transfers(workspace);
         for (const Section& section : running_.inputs) {
             if (section.packed) {
                 section.forEachPieceInParallel(pixels, pinned_.onHost(), copyOnHost);
-                workspace.copy(section.whole(pinned_.onHost()), section.whole(onDevice_));
+                transfers.add(section.whole(pinned_.onHost()), section.whole(onDevice_));
             } else {
                 section.forEachPiece(pixels, onDevice_,
-                                     [&](const Plane& array, const Plane& piece) { workspace.copy(array, piece); });
+                                     [&](const Plane& array, const Plane& piece) { transfers.add(array, piece); });
             }
         }
+        transfers.flush();
         ColumnKernels(workspace).compute(request, arraysOnDevice());
         for (const Section& section : running_.outputs) {
             if (section.packed)
-                workspace.copy(section.whole(onDevice_), section.whole(pinned_.onHost()));
+                transfers.add(section.whole(onDevice_), section.whole(pinned_.onHost()));
             else
                 section.forEachPiece(pixels, onDevice_,
-                                     [&](const Plane& array, const Plane& piece) { workspace.copy(piece, array); });
+                                     [&](const Plane& array, const Plane& piece) { transfers.add(piece, array); });
         }
+        transfers.flush();
     }
 
     void finish()

@@ -12,8 +12,11 @@ namespace cv::imgstats::gpu {
 
 using NetworkDepths = Depths<uint8_t, uint16_t, float>;
 
-//! Past this a thread's column no longer leaves registers for enough other threads.
-constexpr size_t kMostNetworkFrames = 64;
+//! Past this the network overflows the instruction cache. 16-bit samples need the least code round it.
+constexpr int mostNetworkFrames(int depth)
+{
+    return depth == CV_16U ? 80 : 64;
+}
 
 //! The network finds its samples by 32-bit offsets, which may run a little past the end.
 constexpr int64_t kNetworkSpan = (int64_t{1} << 32) - 4096;
@@ -36,7 +39,7 @@ bool fitsBitPlanes(const Device& device, const Columns& columns);
 //! Reads each sample once, into bit planes in shared memory, and selects one bit at a time.
 void byBitPlanes(const Workspace& workspace, const Columns& columns, const Quantiles& quantiles);
 
-//! Any length: the whole device counts digits, in up to three passes over samples of 32 bits.
+//! Any length: blocks count digits, in three or four passes over samples of 32 bits.
 void byRadixPasses(Workspace& workspace, const Columns& columns, const Quantiles& quantiles);
 
 void sumMoments(const Workspace& workspace, const Columns& columns, const Moments& moments);

@@ -11,8 +11,7 @@ namespace {
 
 constexpr int kThreads = 128;
 
-using Capacities = Choices<2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 40, 48, 56, 64>;
-static_assert(Capacities::kLargest == kMostNetworkFrames);
+using Capacities = Choices<2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 40, 48, 56, 64, 80>;
 
 //! The most frames that a smaller network would have taken: slots below this are always filled.
 template <int kCapacity>
@@ -260,6 +259,7 @@ Stack<kCapacity> stackOf(const std::vector<Plane>& frames, const uint32_t* fille
 void medianByNetwork(const Workspace& workspace, const std::vector<Plane>& frames, const uint32_t* filled,
                      const Plane& dst)
 {
+    CV_Assert(static_cast<int>(frames.size()) <= mostNetworkFrames(dst.depth()));
     auto bytes = dst.view<uint8_t>();
     if (std::all_of(frames.begin(), frames.end(), [](const Plane& frame) { return frame.isContinuous(); }))
         flattenTogether(bytes);
@@ -267,11 +267,13 @@ void medianByNetwork(const Workspace& workspace, const std::vector<Plane>& frame
     NetworkDepths::dispatch(dst.depth(), [&](auto depth) {
         Capacities::dispatch(static_cast<int>(frames.size()), [&](auto capacity) {
             constexpr int kCapacity = decltype(capacity)::value;
-            const int64_t warpsPerRow = ceilDiv(bytes.cols, 4 * kWordsPerThread<kCapacity> * kWarpSize);
-            launch(workspace, medianKernel<typename decltype(depth)::Type, kCapacity>,
-                   covering(warpsPerRow * bytes.rows * kWarpSize, kThreads),
-                   stackOf<kCapacity>(frames, filled, bytes.rows == 1), bytes, static_cast<uint32_t>(warpsPerRow),
-                   Units{});
+            using T = typename decltype(depth)::Type;
+            if constexpr (kCapacity <= mostNetworkFrames(kDepthOf<T>)) {
+                const int64_t warpsPerRow = ceilDiv(bytes.cols, 4 * kWordsPerThread<kCapacity> * kWarpSize);
+                launch(workspace, medianKernel<T, kCapacity>, covering(warpsPerRow * bytes.rows * kWarpSize, kThreads),
+                       stackOf<kCapacity>(frames, filled, bytes.rows == 1), bytes, static_cast<uint32_t>(warpsPerRow),
+                       Units{});
+            }
         });
     });
 }

@@ -14,10 +14,15 @@ constexpr int kUsualSlices = 256;
 constexpr int kUsualSegmentBytes = 64;
 constexpr int kShortestSegmentBytes = 16;
 
+// A block asks the L2 cache for the tile of one that starts a few microseconds later. That does not pay for short rows,
+// for long ones, whose tiles would crowd the cache, or for frames.
+constexpr int kPrefetchLeadPerMultiprocessor = 3;
+constexpr uint32_t kShortestPrefetchedBytes = 1024;
+
 // More slices a lane save shuffles, and fewer keep more lanes busy. A lane takes more only once its team is a whole
 // warp.
 constexpr int kUsualSlicesPerLane = 4;
-using LongSlicesPerLane = Choices<6, 8, 12, 16>;
+using LongSlicesPerLane = Choices<6, 8, 12, 16, 24>;
 using TeamSizes = Choices<1, 2, 4, 8, 16, kWarpSize>;
 
 //! The two samples are read again, from the L2 cache as a rule, which is cheaper than putting their bits together.
@@ -53,6 +58,8 @@ __global__ void __maxnreg__(sizeof(Bits) == 8 || kLong ? 128 : 72)
     const int64_t firstColumn = int64_t{blockIdx.x} * shape.width;
     const auto width = static_cast<int>(::min(columns.count - firstColumn, int64_t{shape.width}));
     loadTile<Bits, kAccess>(columns, encoding, shape, firstColumn, width, tile);
+    if (kAccess == Access::kPlain && shape.prefetchLead > 0)
+        prefetchTile<Bits>(columns, shape, firstColumn + shape.prefetchLead);
     __syncthreads();
 
     // The shuffle shows the compiler that the whole warp goes together.
@@ -130,6 +137,9 @@ TileShape shapeFor(const Device& device, const Columns& columns, bool plain)
     while (shape.width > columnsPerLoad && shape.bytes() > device.sharedBytesPerBlock / 2)
         setWidth(ceilDiv(shape.width / 2, columnsPerLoad) * columnsPerLoad);
     shape.fastest = SmallDivisor::of(shape.columnsFirst ? shape.width / columnsPerLoad : shape.slices);
+    const bool prefetches = !shape.columnsFirst && shape.slices <= kUsualSlicesPerLane * kWarpSize &&
+                            columns.length * sampleBytes >= kShortestPrefetchedBytes;
+    shape.prefetchLead = prefetches ? kPrefetchLeadPerMultiprocessor * device.multiprocessors * shape.width : 0;
     shape.tasks = shape.slices * shape.width / columnsPerLoad;
     return shape;
 }

@@ -39,6 +39,7 @@ struct TileShape {
     bool columnsFirst;    //!< Whether neighbouring threads load neighbouring columns, or neighbouring slices.
     SmallDivisor fastest; //!< How many of those there are.
     int tasks;            //!< How many loads of 32 items fill the tile.
+    int prefetchLead;     //!< In columns; 0 for none.
 
     size_t bytes() const { return sizeof(uint32_t) * slices * rowLength; }
     __device__ int offsetOf(int slice, int place) const { return slice * rowLength + place * sliceLength; }
@@ -120,6 +121,23 @@ __device__ __forceinline__ void loadTile(const Columns& columns, const Encoding&
         if (place < width)
             loadSlice<Bits, kAccess>(columns, encoding, shape, firstColumn + place, slice,
                                      tile + shape.offsetOf(slice, place));
+    }
+}
+
+//! Asks the L2 cache for a tile of contiguous columns.
+template <class Bits>
+__device__ __forceinline__ void prefetchTile(const Columns& columns, const TileShape& shape, int64_t firstColumn)
+{
+    constexpr uint32_t kPerLine = 128 / sizeof(Bits);
+    constexpr uint32_t kLanes = 8;
+    if (firstColumn + shape.width > columns.count)
+        return;
+#pragma unroll 1
+    for (uint32_t place = threadIdx.x / kLanes; place < shape.width; place += blockDim.x / kLanes) {
+        const Track<Access::kPlain> track(columns.samples, firstColumn + place);
+#pragma unroll 1
+        for (uint32_t k = threadIdx.x % kLanes * kPerLine; k < shape.length; k += kLanes * kPerLine)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(track.at<const Bits>(k)));
     }
 }
 
