@@ -26,7 +26,7 @@ T* flat(const GpuMat& array)
 
 //! Binds a CUB call, `algorithm(storage, bytes)`, to temporary storage of the size it asks for.
 template <class Algorithm>
-Call withStorage(Algorithm algorithm)
+Call withStorage(const Algorithm& algorithm)
 {
     size_t bytes = 0;
     CV_CUDEV_SAFE_CALL(algorithm(nullptr, bytes));

@@ -61,8 +61,8 @@ def print_cliffs(sweeps: list[dict[str, Any]]) -> None:
     ]
     cliffs = [pair for pair in pairs if pair[3] > 1.5 * pair[2] + 0.01]
     print(f"\n{len(cliffs)} cliffs among {len(pairs)} variants of {len(sweeps)} sweep points")
-    for point, variant, usual, ms in cliffs:
-        print(f"  {point}: {usual:.3g} ms, but {variant} {ms:.3g} ms ({ms / usual:.2f}×)")
+    for name, variant, usual, ms in cliffs:
+        print(f"  {name}: {usual:.3g} ms, but {variant} {ms:.3g} ms ({ms / usual:.2f}×)")
     for point in filter(failure_of, sweeps):
         print(f"  {name_of(point)}: {failure_of(point)}")
 

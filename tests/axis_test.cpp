@@ -121,9 +121,9 @@ void forEachRunOfAxes(const Check& check)
 TYPED_TEST(Axis, MatchesTheReferenceOnAViewOfAMatIntoAView)
 {
     forEachRunOfAxes([](const cv::Mat& parent, const auto& ranges, Axes axes, const reference::Results& expected) {
-        std::vector<cv::Range> within;
+        std::vector<cv::Range> within(4);
         for (int axis = 0; axis < 4; ++axis)
-            within.emplace_back(1, 1 + expected.result.size[axis]);
+            within[axis] = {1, 1 + expected.result.size[axis]};
         cv::Mat wanted = parent.clone();
         expected.result.copyTo(wanted(within));
         cv::Mat got = parent.clone();

@@ -67,6 +67,7 @@ TYPED_TEST(BadArguments, StackOptions)
     EXPECT_REFUSED(nanQuantile(frames, several, std::vector<double>()), "q", "at least one");
     EXPECT_REFUSED(nanQuantile(frames, dst, std::vector{0.1, 0.2}), "dst", "std::vector");
     EXPECT_REFUSED(nanMedian(frames, dst, with(&StackParams::noData, -1)), "params.noData", "CV_8U");
+    EXPECT_REFUSED(nanMedian(putAll<TypeParam>({row({0})}), dst, with(&StackParams::noData, 1e-60)), "params.noData");
     EXPECT_REFUSED(nanMedian(frames, dst, with(&StackParams::minValid, 0)), "params.minValid");
     EXPECT_REFUSED(nanMedian(frames, dst, with(&StackParams::depth, 99)), "params.depth");
     EXPECT_REFUSED(nanMedian(frames, dst, with(&StackParams::frameWeights, std::vector{1.0, 2.0})),

@@ -70,7 +70,7 @@ std::vector<Operation> operations()
          [](auto& in, auto& out, auto& stream) { cuda::nanQuantile(in, out, 0.3, stream); }},
         {"nanMedianAxis",
          {floats},
-         [](auto& in, auto& out, auto& stream) { cuda::nanMedianAxis(in[0], out, 1, stream); }},
+         [](auto& in, auto& out, auto& stream) { cuda::nanMedianAxis(in[0], out, 1, {}, cv::Mat(), {}, stream); }},
         {"nanMedianOfImage",
          {colours},
          [](auto& in, auto& out, auto& stream) {

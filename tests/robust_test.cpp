@@ -73,6 +73,27 @@ TYPED_TEST(Robust, KeepsASmallSpreadOnALargeLevel)
     EXPECT_TRUE(sameValues(TypeParam::get(stdDev), row({1}, CV_64F)));
 }
 
+TYPED_TEST(Robust, KeepsTheSpreadBesideAnOutlierOfLittleWeight)
+{
+    StackParams params;
+    params.frameWeights = {1e-18, 1, 1};
+    typename TypeParam::Array mean;
+    typename TypeParam::Array stdDev;
+    TypeParam::nanMean(pixelStack<TypeParam>({1e9, 0, 1}), mean, params, cv::noArray(), cv::noArray(),
+                       StackOutputs{{}, {}, stdDev, {}});
+    EXPECT_TRUE(sameValues(TypeParam::get(stdDev), row({std::sqrt(0.75)}), 1e-6));
+}
+
+TYPED_TEST(Robust, AveragesTheLargestDoubles)
+{
+    typename TypeParam::Array mean;
+    typename TypeParam::Array stdDev;
+    TypeParam::nanMean(pixelStack<TypeParam>({0x1p1023, 0x1.8p1023}, CV_64F), mean, StackParams(), cv::noArray(),
+                       cv::noArray(), StackOutputs{{}, {}, stdDev, {}});
+    EXPECT_TRUE(sameValues(TypeParam::get(mean), row({0x1.4p1023}, CV_64F)));
+    EXPECT_TRUE(sameValues(TypeParam::get(stdDev), row({0x1p1021}, CV_64F)));
+}
+
 TYPED_TEST(Robust, ClipsAnOutlierThatHidesFromTheStandardDeviation)
 {
     EXPECT_EQ(clip<TypeParam>({9, 10, 11, 12, 13, 1000}).mean, 11);
@@ -95,19 +116,20 @@ TYPED_TEST(Robust, TakesInfinityAsNoLimit)
 TYPED_TEST(Robust, RejectsLittleOfPureNoise)
 {
     cv::RNG random(1);
-    for (const int count : {3, 4, 5, 7, 15}) {
-        std::vector<cv::Mat> frames(count);
-        for (cv::Mat& frame : frames) {
-            frame.create(200, 200, CV_32F);
-            random.fill(frame, cv::RNG::NORMAL, 0, 1);
+    for (const auto& [depth, sigma] :
+         {std::pair{CV_32F, 1.0}, {CV_8U, 0.3}, {CV_8U, 0.7}, {CV_8U, 1.5}, {CV_16U, 10}}) {
+        for (const int count : {3, 4, 5, 7, 30}) {
+            std::vector<cv::Mat> frames(count);
+            for (cv::Mat& frame : frames) {
+                frame.create(200, 200, depth);
+                random.fill(frame, cv::RNG::NORMAL, 100.2, sigma);
+            }
+            typename TypeParam::Array mean;
+            typename TypeParam::Array kept;
+            TypeParam::sigmaClippedMean(putAll<TypeParam>(frames), mean, StackParams(), cv::noArray(), cv::noArray(),
+                                        StackOutputs{kept, {}, {}, {}});
+            EXPECT_GT(cv::mean(TypeParam::get(kept))[0] / count, 0.97) << count << " frames, sigma " << sigma;
         }
-        typename TypeParam::Array mean;
-        typename TypeParam::Array kept;
-        StackOutputs outputs;
-        outputs.count = kept;
-        TypeParam::sigmaClippedMean(putAll<TypeParam>(frames), mean, StackParams(), cv::noArray(), cv::noArray(),
-                                    outputs);
-        EXPECT_GT(cv::mean(TypeParam::get(kept))[0] / count, 0.97) << count;
     }
 }
 

@@ -68,4 +68,16 @@ TYPED_TEST(Temporal, KeepsItsWindowThroughABadFrameAndForgetsItOnReset)
     EXPECT_TRUE(sameValues(pushed(row({1, 2}, CV_8U)), row({1, 2}, CV_8U)));
 }
 
+TYPED_TEST(Temporal, ForgetsTheMaskOfAFirstPushThatFailed)
+{
+    const auto temporal = TypeParam::createTemporalMedian(3);
+    cv::Mat_<uchar> ofAnotherType;
+    EXPECT_THROW(temporal->push(TypeParam::put(row({1})), ofAnotherType, TypeParam::put(row({0}, CV_8U))),
+                 cv::Exception);
+    const cv::Mat larger(64, 64, CV_32F, cv::Scalar(7));
+    typename TypeParam::Array dst;
+    temporal->push(TypeParam::put(larger), dst);
+    EXPECT_TRUE(sameValues(TypeParam::get(dst), larger));
+}
+
 } // namespace

@@ -78,6 +78,7 @@ struct BackendName {
     }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class
 #define SUITE_ON_BOTH_BACKENDS(Suite)                                                                                  \
     template <class Backend>                                                                                           \
     class Suite : public testing::Test {                                                                               \
@@ -87,6 +88,7 @@ struct BackendName {
         }                                                                                                              \
     };                                                                                                                 \
     TYPED_TEST_SUITE(Suite, Backends, BackendName)
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class Backend>
 std::vector<typename Backend::Array> putAll(const std::vector<cv::Mat>& mats)

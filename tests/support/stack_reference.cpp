@@ -209,8 +209,11 @@ Results clippedMean(Columns columns, const StackParams& params)
         const auto isKept = [&](double value) { return std::isfinite(value) && !(value < low) && !(value > high); };
         for (int round = 0; round < params.maxIterations && !kept.empty(); ++round) {
             const double center = params.center == cv::imgstats::CLIP_ABOUT_MEAN ? meanOf(kept) : medianOf(kept);
-            low = center - params.sigmaLow * sigmaOf(kept, params.scale);
-            high = center + params.sigmaHigh * sigmaOf(kept, params.scale);
+            const bool floored =
+                params.scale == cv::imgstats::CLIP_BY_CORRECTED_MAD && !isFloating(CV_MAT_DEPTH(columns.type));
+            const double sigma = std::max(sigmaOf(kept, params.scale), floored ? 0.75 : 0);
+            low = center - params.sigmaLow * sigma;
+            high = center + params.sigmaHigh * sigma;
             kept = sortedWhere(kept, isKept);
         }
         for (size_t k = 0; k < column.size(); ++k) {

@@ -20,7 +20,8 @@ public:
     template <class T>
     const T* operator()(const std::vector<T>& items)
     {
-        return static_cast<const T*>(uploadByArguments(workspace_, items.data(), items.size() * sizeof(T)));
+        return static_cast<const T*>(
+            uploadByArguments(workspace_, static_cast<const void*>(items.data()), items.size() * sizeof(T)));
     }
 
     void* allocate(size_t bytes) { return workspace_.allocate<uint8_t>(bytes); }

@@ -94,8 +94,8 @@ Plane DeviceCall::take(const Mat& mat, ArgumentName name)
 Plane DeviceCall::input(InputArray array, const char* name)
 {
     requireOneArray(*this, array, name);
-    if (array.kind() == _InputArray::NONE)
-        return Plane::of(Mat(), {name});
+    if (!array.isGpuMat() && array.empty())
+        return Plane::of(array.getMat(), {name});
     return array.isGpuMat() ? take(array.getGpuMat(), {name}) : take(array.getMat(), {name});
 }
 
@@ -183,9 +183,7 @@ Plane DeviceCall::output(OutputArray array, const char* name, const Shape& shape
 
 void DeviceCall::resizeOutputs(OutputArrayOfArrays arrays, const char* name, size_t count) const
 {
-    requireVectorOfArrays(*this, arrays, name);
-    if (count > 0)
-        requireOutput(*this, arrays, name);
+    requireOutputVector(*this, arrays, name, count);
     if (arrays.isGpuMatVector()) {
         arrays.getGpuMatVecRef().resize(count);
     } else if (arrays.needed()) {

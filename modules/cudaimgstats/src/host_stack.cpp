@@ -121,6 +121,9 @@ public:
         };
         measure(arrays.inputs());
         measure(arrays.outputs());
+        // The kernels' scratch is at most the two ends that clipping keeps of each column.
+        const Plane& frame = arrays.frames[0];
+        bytesPerPixel = std::max(bytesPerPixel, 2 * frame.channels() * std::max<size_t>(frame.sampleBytes(), 4));
         const size_t usual =
             std::clamp(pixels_ * bytesPerPixel / kUsualStrips, kSmallestUsualStrip, kLargestUsualStrip);
         const size_t room = std::min(usual, budget / kBudgetPerStrip);

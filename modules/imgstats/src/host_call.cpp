@@ -85,9 +85,7 @@ Plane HostCall::output(OutputArray array, const char* name, const Shape& shape, 
 void HostCall::resizeOutputs(OutputArrayOfArrays arrays, const char* name, size_t count) const
 {
     requireOnHost(arrays, name);
-    requireVectorOfArrays(*this, arrays, name);
-    if (count > 0)
-        requireOutput(*this, arrays, name);
+    requireOutputVector(*this, arrays, name, count);
     resizeMatVector(arrays, count);
 }
 

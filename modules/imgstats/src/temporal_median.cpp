@@ -65,6 +65,8 @@ public:
         const Plane newest = call.input(frame, "frame");
         const Plane newestMask = call.input(mask, "mask");
         checkPush(call, newest, newestMask, shape_, request_, outputs);
+        if (shape_.empty())
+            masks_ = {};
         frames_.allocate(newest, length_);
         if (!newestMask.empty() && !masks_.exists()) {
             masks_.allocate(newestMask, length_);
@@ -93,7 +95,6 @@ public:
     {
         shape_ = {};
         filled_ = 0;
-        masks_ = {};
     }
 
 private:

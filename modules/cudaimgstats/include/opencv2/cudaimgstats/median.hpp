@@ -173,7 +173,8 @@ inline void nanQuantileAxis(const GpuMatND& src, std::vector<GpuMatND>& dst, img
 /** @brief cv::imgstats::TemporalMedian on the GPU.
 
 The window and its position are on the device, so a captured push adds a new frame at each replay. The caller orders the
-calls on one object, as by giving them one stream.
+calls on one object, as by giving them one stream. The first mask, and a new size or type after reset(), allocate anew:
+a push that was captured before must not be replayed after them.
 */
 class CV_EXPORTS TemporalMedian {
 public:

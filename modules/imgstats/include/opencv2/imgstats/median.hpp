@@ -27,7 +27,8 @@ enum ClipCenter { CLIP_ABOUT_MEDIAN = 0, CLIP_ABOUT_MEAN = 1 };
 //! How sigmaClippedMean estimates sigma.
 enum ClipScale {
     /** CLIP_BY_MAD times n / (n - 2.4), for the n >= 3 samples still kept, so that even a short stack loses under 3% of
-    pure Gaussian noise. Where the MAD is 0, 1.2533 times the mean absolute deviation from the median. */
+    pure Gaussian noise. Where the MAD is 0, 1.2533 times the mean absolute deviation from the median. For integer
+    frames, at least 0.75. */
     CLIP_BY_CORRECTED_MAD = 0,
     CLIP_BY_MAD = 1,    //!< 1.4826 times the median absolute deviation: astropy's "mad_std".
     CLIP_BY_STD_DEV = 2 //!< The standard deviation: astropy's default. One outlier can hide itself from it.
@@ -35,7 +36,8 @@ enum ClipScale {
 
 //! The options of the functions in this header.
 struct StackParams {
-    //! A sample equal to this is missing, as NaN always is. It must be a value that the input's depth holds.
+    //! A sample equal to this is missing, as NaN always is. It must fit the input's depth, and is rounded to it if that
+    //! is a floating one.
     double noData = std::numeric_limits<double>::quiet_NaN();
     //! With fewer valid samples than this there is no result: NaN, or 0 in an integer output.
     int minValid = 1;

@@ -38,6 +38,13 @@ inline void requireOutput(const Checker& check, const _OutputArray& array, const
         check.reject({name}, "be given", "noArray()");
 }
 
+inline void requireOutputVector(const Checker& check, const _OutputArray& arrays, const char* name, size_t count)
+{
+    requireVectorOfArrays(check, arrays, name);
+    if (count > 0)
+        requireOutput(check, arrays, name);
+}
+
 inline Plane planeOf(const Checker& check, const Mat& mat, ArgumentName name)
 {
     if (mat.dims > 2)

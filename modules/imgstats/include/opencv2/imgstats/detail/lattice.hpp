@@ -8,7 +8,7 @@
 
 namespace cv::imgstats::detail {
 
-//! On the device, division of a 32-bit number is one multiplication by a reciprocal, and exact.
+//! Division of a 32-bit number is one multiplication by a reciprocal, and exact.
 class Divisor {
 public:
     Divisor() = default;
@@ -19,14 +19,21 @@ public:
     template <class Index>
     IMGSTATS_HOST_DEVICE Index divide(Index index) const
     {
-#ifdef __CUDA_ARCH__
-        if (uint64_t{index} <= UINT32_MAX)
-            return value_ == 1 ? index : __umul64hi(index, reciprocal_);
-#endif
-        return index < value_ ? 0 : index / value_;
+        if (uint64_t{index} > UINT32_MAX)
+            return index / value_;
+        return value_ == 1 ? index : highProduct(index, reciprocal_);
     }
 
 private:
+    IMGSTATS_HOST_DEVICE static uint64_t highProduct(uint64_t narrow, uint64_t wide)
+    {
+#ifdef __CUDA_ARCH__
+        return __umul64hi(narrow, wide);
+#else
+        return (narrow * (wide >> 32) + (narrow * (wide & UINT32_MAX) >> 32)) >> 32;
+#endif
+    }
+
     uint64_t value_ = 1;
     uint64_t reciprocal_ = 0;
 };

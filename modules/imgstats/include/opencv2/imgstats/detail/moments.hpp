@@ -31,40 +31,60 @@ struct Moments {
         const Track<Access::kAny> rejections(rejected, column);
         constexpr bool kDetailed = kAccess == Access::kAny;
 
+        // Only doubles can overflow a sum of doubles, and are then summed again, scaled down.
         Sums sums;
-        Column<kAccess>(columns, column)
-            .template forEach<T>(0, 1, columns.length, [&](uint32_t k, T sample, bool valid) {
-                const bool kept = valid && widen(sample) >= low && widen(sample) <= high;
-                if (kDetailed && rejected.given() && k < columns.length)
-                    *rejections.at<uint8_t>(k) = valid && !kept ? 255 : 0;
-                if (!kept)
-                    return;
-                double weight = kDetailed && columns.frameWeights != nullptr ? columns.frameWeights[k] : 1;
-                if (kDetailed && columns.weights.given())
-                    weight *= *weights.at<const float>(k);
-                sums.add(widen(sample), weight);
-            });
+        double scale = 1;
+        IMGSTATS_KEEP_ROLLED
+        for (;; scale = kScaleOfHugeValues, sums = {}) {
+            Column<kAccess>(columns, column)
+                .template forEach<T>(0, 1, columns.length, [&](uint32_t k, T sample, bool valid) {
+                    const bool kept = valid && widen(sample) >= low && widen(sample) <= high;
+                    if (kDetailed && rejected.given() && k < columns.length)
+                        *rejections.at<uint8_t>(k) = valid && !kept ? 255 : 0;
+                    if (!kept)
+                        return;
+                    double weight = kDetailed && columns.frameWeights != nullptr ? columns.frameWeights[k] : 1;
+                    if (kDetailed && columns.weights.given())
+                        weight *= *weights.at<const float>(k);
+                    sums.add<kDetailed>(widen(sample) * scale, weight);
+                });
+            if (sizeof(T) < 8 || scale < 1 ||
+                (std::isfinite(sums.ofValues) && (std::isfinite(sums.ofSquares) || !stdDev.given())))
+                break;
+        }
 
         const bool enough = sums.count >= minValid;
         validCount.putInteger(column, sums.count);
-        mean.put(column, enough ? sums.ofValues / sums.ofWeights : missing<double>());
+        mean.put(column, enough ? sums.ofValues / sums.ofWeights / scale : missing<double>());
         if (stdDev.given())
-            stdDev.put(column, enough ? sums.standardDeviation() : missing<double>());
+            stdDev.put(column, enough ? sums.standardDeviation() / scale : missing<double>());
     }
 
 private:
-    //! Squares are taken about the first value, so that a small spread on a large level does not cancel away.
+    static constexpr double kScaleOfHugeValues = 0x1p-600;
+
+    //! Squares are taken about the value of most weight, so that a small spread on a large level does not cancel away.
     struct Sums {
         uint32_t count = 0;
         double origin = 0;
+        double originWeight = 0;
         double ofWeights = 0;
         double ofValues = 0;
         double ofOffsets = 0;
         double ofSquares = 0;
 
+        template <bool kWeighted>
         IMGSTATS_HOST_DEVICE void add(double value, double weight)
         {
             origin = count++ == 0 ? value : origin;
+            if (kWeighted && weight > originWeight) {
+                const double shift = origin - value;
+                const double shiftedOffsets = std::fma(shift, ofWeights, ofOffsets);
+                ofSquares = std::fma(shift, ofOffsets + shiftedOffsets, ofSquares);
+                ofOffsets = shiftedOffsets;
+                origin = value;
+                originWeight = weight;
+            }
             const double offset = value - origin;
             ofWeights = std::fma(weight, 1.0, ofWeights);
             ofValues = std::fma(weight, value, ofValues);

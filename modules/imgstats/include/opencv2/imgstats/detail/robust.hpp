@@ -140,6 +140,8 @@ private:
         // The MAD of a few samples is both low and unsteady. With this, 5 rounds at 3 sigma reject under 2.5% of
         // simulated Gaussian noise at every length from 3 up; without, 9% at 5.
         constexpr double kLostSamples = 2.4;
+        // Rounding hides noise below a count from the MAD, and clipping single counts would bias the mean.
+        constexpr double kLeastIntegerSigma = 0.75;
 
         if (scale == CLIP_BY_STD_DEV)
             return std::sqrt(
@@ -147,11 +149,12 @@ private:
         const double sigma = kSigmaPerMedianDeviation * kept.medianDeviation(median);
         if (scale == CLIP_BY_MAD)
             return sigma;
-        if (sigma == 0)
-            return kSigmaPerMeanDeviation *
-                   kept.average([=](double sum, double value) { return sum + std::abs(value - median); });
         const double count = greater(kept.size(), 3);
-        return sigma * count / (count - kLostSamples);
+        const auto addDeviation = [=](double sum, double value) { return sum + std::abs(value - median); };
+        const double corrected =
+            sigma > 0 ? sigma * count / (count - kLostSamples) : kSigmaPerMeanDeviation * kept.average(addDeviation);
+        return std::is_integral_v<std::decay_t<decltype(kept.sorted[0])>> ? greater(corrected, kLeastIntegerSigma)
+                                                                          : corrected;
     }
 };
 

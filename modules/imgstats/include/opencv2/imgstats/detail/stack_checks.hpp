@@ -18,8 +18,8 @@ enum class Statistic : uint8_t { kQuantiles, kMean, kMedianDeviation, kClippedMe
 struct Request {
     Statistic statistic;
     StackParams params;
-    std::vector<double> quantiles = {};
-    bool intoVector = false; //!< Whether dst is a vector of arrays, one for each quantile.
+    std::vector<double> quantiles = {}; // NOLINT(readability-redundant-member-init): lets braces leave it out
+    bool intoVector = false;            //!< Whether dst is a vector of arrays, one for each quantile.
 
     bool isMean() const { return statistic == Statistic::kMean || statistic == Statistic::kClippedMean; }
     size_t resultCount() const { return intoVector ? quantiles.size() : 1; }
@@ -53,7 +53,8 @@ inline void checkNoData(const Checker& check, double noData, int depth)
 {
     const double held = roundedTo(depth, noData);
     const bool isInteger = roundedTo(depth, 0.5) == 0;
-    if (!std::isnan(noData) && (isInteger ? held != noData : std::isinf(held) != std::isinf(noData)))
+    if (!std::isnan(noData) &&
+        (isInteger ? held != noData : std::isinf(held) != std::isinf(noData) || (held == 0) != (noData == 0)))
         check.reject({"params.noData"}, std::string("be a value that ") + depthToString(depth) + " holds",
                      format("%.10g", noData));
 }
