@@ -60,7 +60,7 @@ def print_cliffs(sweeps: list[dict[str, Any]]) -> None:
         if key.startswith("variant ") and key != "variant random"
     ]
     cliffs = [pair for pair in pairs if pair[3] > 1.5 * pair[2] + 0.01]
-    print(f"\n{len(cliffs)} cliffs among {len(pairs)} variants of {len(sweeps)} sweep points")
+    print(f"{len(cliffs)} cliffs among {len(pairs)} variants of {len(sweeps)} sweep points")
     for name, variant, usual, ms in cliffs:
         print(f"  {name}: {usual:.3g} ms, but {variant} {ms:.3g} ms ({ms / usual:.2f}×)")
     for point in filter(failure_of, sweeps):
@@ -89,7 +89,8 @@ def main() -> int:
     bytes_per_second = float(context["copy_bytes_per_second"])
 
     print(f"{context['device']}; {context['build']}; copy at {bytes_per_second / 1e9:.0f} GB/s\n")
-    print("| Id | Workload | ms | Of limit | Over best peer | Peers, ms |\n|---|---|--:|--:|--:|---|")
+    if workloads:
+        print("| Id | Workload | ms | Of limit | Over best peer | Peers, ms |\n|---|---|--:|--:|--:|---|")
     for workload in sorted(workloads, key=lambda workload: name_of(workload).partition("/")[0]):
         print("|", " | ".join(table_row(workload, python_peers.get(name_of(workload), {}), bytes_per_second)), "|")
     if sweeps:

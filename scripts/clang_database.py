@@ -8,6 +8,12 @@ from pathlib import Path
 # Clang's CUDA prelude includes these, which newer or smaller toolkits lack. Nothing here uses them.
 ABSENT_HEADERS = ["texture_fetch_functions.h", "curand_mtgp32_kernel.h"]
 
+# Intrinsics that nvcc has and Clang lacks.
+ABSENT_INTRINSICS = """
+template <class T> __device__ T __ldcs(const T*);
+template <class T> __device__ void __stcs(T*, T);
+"""
+
 
 def for_clang(entry: dict[str, str], stubs: Path) -> dict[str, str]:
     if not entry["file"].endswith(".cu"):
@@ -18,6 +24,7 @@ def for_clang(entry: dict[str, str], stubs: Path) -> dict[str, str]:
     command = [
         *("clang++", "-x", "cuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version"),
         *(f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl", f"-idirafter{stubs}"),
+        *("-include", "absent_intrinsics.h"),
         *(word.replace("-isystem=", "-isystem") for word in kept if word != "-isystem"),
         *(f"-isystem{folder}" for flag, folder in zip(words, words[1:], strict=False) if flag == "-isystem"),
         *("-c", entry["file"]),
@@ -29,6 +36,7 @@ def main(build: Path, output: Path) -> None:
     output.mkdir(exist_ok=True)
     for header in ABSENT_HEADERS:
         (output / header).touch()
+    (output / "absent_intrinsics.h").write_text(ABSENT_INTRINSICS)
     entries = json.loads((build / "compile_commands.json").read_text())
     rewritten = [for_clang(entry, output.resolve()) for entry in entries]
     (output / "compile_commands.json").write_text(json.dumps(rewritten, indent=1))

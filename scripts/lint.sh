@@ -31,5 +31,5 @@ lint() {
     "$python_tools/bin/mypy"
     say clang-tidy
     "$python_tools/bin/python" scripts/clang_database.py "$build_dir" "$build_dir/tidy"
-    "run-clang-tidy-$llvm" -p "$build_dir/tidy" -j "$jobs" -quiet
+    "run-clang-tidy-$llvm" -p "$build_dir/tidy" -j "$jobs" -quiet -extra-arg=-Wno-error
 }

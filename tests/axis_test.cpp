@@ -59,6 +59,21 @@ TYPED_TEST(Axis, MatchesTheReferenceOnRowsColumnsAndWholeImages)
     }
 }
 
+TYPED_TEST(Axis, TellsApartDoublesThatDifferInOneLowBit)
+{
+    cv::RNG random(7);
+    for (const int length : {40, 200, 1000, 5000}) {
+        cv::Mat_<double> src(80, length);
+        for (int y = 0; y < src.rows; ++y)
+            for (int x = 0; x < length; ++x)
+                src(y, x) = 1.1 + random(2) + (y < 40 ? random(2) * std::ldexp(1, y - 52) : 0);
+        Collected<TypeParam> got(reference::quantile(reference::ofAxes(src, 1, 1), 0.5));
+        got.expected.tolerance = 0;
+        TypeParam::nanMedianAxis(TypeParam::put(src), got.result, 1, StackParams(), cv::noArray(), got.outputs);
+        got.expectToMatch();
+    }
+}
+
 // Enough of them that the GPU gives each block whole columns.
 TYPED_TEST(Axis, MatchesTheReferenceOnManyLongRows)
 {

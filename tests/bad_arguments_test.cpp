@@ -57,7 +57,7 @@ TYPED_TEST(BadArguments, StackOptions)
     const auto frames = putAll<TypeParam>({row({1}, CV_8U), row({2}, CV_8U)});
     typename TypeParam::Array dst;
     std::vector<typename TypeParam::Array> several;
-    const auto with = [](auto StackParams::* field, auto value) {
+    const auto with = [](auto StackParams::* field, const auto& value) {
         StackParams params;
         params.*field = value;
         return params;
