@@ -10,7 +10,7 @@ constexpr int kMostThreads = 256;
 // Small tiles let many blocks share a multiprocessor, so that some load while others select.
 constexpr int kUsualSlices = 256;
 
-// What a tile takes of each frame. Below half a sector, the radix passes are faster although they read four times.
+// What a tile takes of each frame. Below half a sector, it wastes as much traffic as four radix passes make.
 constexpr int kUsualSegmentBytes = 64;
 constexpr int kShortestSegmentBytes = 16;
 

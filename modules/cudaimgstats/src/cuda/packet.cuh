@@ -18,9 +18,6 @@ struct Packet {
     T samples[kLength];
 };
 
-template <class T, int kChannels>
-using PixelPacket = Packet<T, kPacketPixels<T, kChannels> * kChannels>;
-
 template <int kWords>
 __device__ void loadAlignedWords(const void* address, uint32_t (&words)[kWords])
 {
