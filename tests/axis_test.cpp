@@ -59,10 +59,39 @@ TYPED_TEST(Axis, MatchesTheReferenceOnRowsColumnsAndWholeImages)
     }
 }
 
+// With no index and no mask, the GPU keeps such rows in registers.
+TYPED_TEST(Axis, MatchesTheReferenceOnPlainRowsOfFloats)
+{
+    cv::RNG random(8);
+    for (const int length : {32, 33, 64, 65, 128, 129, 256, 257, 400, 512, 513, 1024, 1025}) {
+        for (const Fill fill : kAllFills) {
+            cv::Mat src = randomMat({length, 45}, CV_32F, fill, random);
+            src.row(0) = NAN;
+            src.row(1) = cv::abs(src.row(1)) * -1;
+            cv::randu(src.row(2), 1, 1.00003);
+            src.row(3).colRange(0, 9).reshape(1).forEach<int>([](int& bits, const int*) { bits = 0x7F800001; });
+            StackParams params = randomParams(random);
+            params.noData = NAN;
+            const double q = std::array{0.0, 0.5, 0.5, 0.9, 1.0}[random(5)];
+            SCOPED_TRACE(testing::Message() << length << " q " << q);
+
+            const reference::Results expected = reference::quantile(reference::ofAxes(src, 1, 1), q, params);
+            // Enough rows, once, that a team takes several.
+            const int copies = length == 400 && fill == Fill::kAwkward ? 4000 : 1;
+            typename TypeParam::Array result;
+            TypeParam::nanQuantileAxis(Guarded<TypeParam>(cv::repeat(src, copies, 1), 1).roi, result, 1, q, params);
+            Collected<TypeParam> got(expected);
+            TypeParam::nanQuantileAxis(TypeParam::put(src), got.result, 1, q, params, cv::noArray(), got.outputs);
+            got.expectToMatch();
+            EXPECT_TRUE(sameValues(TypeParam::get(result), cv::repeat(TypeParam::get(got.result), copies, 1)));
+        }
+    }
+}
+
 TYPED_TEST(Axis, TellsApartDoublesThatDifferInOneLowBit)
 {
     cv::RNG random(7);
-    for (const int length : {40, 200, 1000, 5000}) {
+    for (const int length : {40, 200, 1000, 5000, 30000}) {
         cv::Mat_<double> src(80, length);
         for (int y = 0; y < src.rows; ++y)
             for (int x = 0; x < length; ++x)

@@ -81,6 +81,8 @@ void ColumnKernels::run(const Columns& columns, const Quantiles& quantiles)
 {
     if (columns.length < kSortedRun)
         bySorting(workspace_, columns, quantiles);
+    else if (fitsRegisters(columns, quantiles))
+        inRegisters(workspace_, columns, quantiles);
     else if (fitsBitPlanes(workspace_.device(), columns))
         byBitPlanes(workspace_, columns, quantiles);
     else

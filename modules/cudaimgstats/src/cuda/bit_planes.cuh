@@ -8,35 +8,53 @@
 
 namespace cv::imgstats::gpu {
 
-//! Bits of `a` where the mask is set, and of `b` elsewhere. Written in C++, it compiles to two instructions.
-__device__ __forceinline__ uint32_t blend(uint32_t a, uint32_t b, uint32_t mask)
+//! Truth tables of the operands of `logic`.
+constexpr uint8_t kA = 0xF0;
+constexpr uint8_t kB = 0xCC;
+constexpr uint8_t kC = 0xAA;
+
+//! Any function of three bits, as one instruction. Written in C++, it often compiles to two or three.
+template <int kTable>
+__device__ __forceinline__ uint32_t logic(uint32_t a, uint32_t b, uint32_t c)
 {
-    uint32_t blended = 0;
-    asm("lop3.b32 %0, %1, %2, %3, 0xE4;" : "=r"(blended) : "r"(a), "r"(b), "r"(mask));
-    return blended;
+    uint32_t result = 0;
+    asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(a), "r"(b), "r"(c), "n"(kTable & 0xFF));
+    return result;
 }
 
-//! Transposes each square of kSize by kSize bits, by swapping ever smaller off-diagonal blocks.
+//! Bits of `a` where the mask is set, and of `b` elsewhere.
+__device__ __forceinline__ uint32_t blend(uint32_t a, uint32_t b, uint32_t mask)
+{
+    return logic<(kA & kC) | (kB & ~kC)>(a, b, mask);
+}
+
+//! Swaps the off-diagonal blocks in each square of 2 kBlock by 2 kBlock bits.
+template <int kBlock>
+__device__ __forceinline__ void swapBlocks(uint32_t* words)
+{
+    constexpr uint32_t kLowBlocks = ~0U / ((1U << kBlock) + 1);
+#pragma unroll
+    for (int i = 0; i < kBlock; ++i) {
+        const uint32_t a = words[i];
+        const uint32_t b = words[i + kBlock];
+        if constexpr (kBlock >= 8) {
+            words[i] = __byte_perm(a, b, kBlock == 16 ? 0x5410 : 0x6240);
+            words[i + kBlock] = __byte_perm(a, b, kBlock == 16 ? 0x7632 : 0x7351);
+        } else {
+            words[i] = blend(a, b << kBlock, kLowBlocks);
+            words[i + kBlock] = blend(a >> kBlock, b, kLowBlocks);
+        }
+    }
+}
+
+//! Transposes each square of kSize by kSize bits.
 template <int kSize>
 __device__ __forceinline__ void transposeBits(uint32_t* words)
 {
-#pragma unroll
-    for (int block = kSize / 2; block > 0; block /= 2) {
-        const uint32_t lowBlocks = ~0U / ((1U << block) + 1);
-#pragma unroll
-        for (int i = 0; i < kSize; ++i) {
-            if ((i & block) != 0)
-                continue;
-            const uint32_t a = words[i];
-            const uint32_t b = words[i + block];
-            if (block >= 8) {
-                words[i] = __byte_perm(a, b, block == 16 ? 0x5410 : 0x6240);
-                words[i + block] = __byte_perm(a, b, block == 16 ? 0x7632 : 0x7351);
-            } else {
-                words[i] = blend(a, b << block, lowBlocks);
-                words[i + block] = blend(a >> block, b, lowBlocks);
-            }
-        }
+    if constexpr (kSize > 1) {
+        swapBlocks<kSize / 2>(words);
+        transposeBits<kSize / 2>(words);
+        transposeBits<kSize / 2>(words + kSize / 2);
     }
 }
 

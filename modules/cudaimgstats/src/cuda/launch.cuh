@@ -26,22 +26,33 @@ inline Extent covering(int64_t items, int threads)
     return {ceilDiv(items, threads), threads};
 }
 
+//! How many blocks the device runs at once.
+template <class Kernel>
+int residentBlocks(const Workspace& workspace, Kernel kernel, int threads, size_t sharedBytes = 0)
+{
+    int blocks = 0;
+    CV_CUDEV_SAFE_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, sharedBytes));
+    return blocks * workspace.device().multiprocessors;
+}
+
 //! As covering(), but no more blocks than the device runs at once, for a kernel that strides over its items.
 template <auto kKernel, int kThreads>
 Extent oneWave(const Workspace& workspace, int64_t items)
 {
     // Asked once, as it costs a small call a tenth of its time. On a second, different card it is merely a good guess.
-    static const int blocksPerMultiprocessor = [] {
-        int blocks = 0;
-        CV_CUDEV_SAFE_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kKernel, kThreads, 0));
-        return blocks;
-    }();
-    const int64_t resident = int64_t{blocksPerMultiprocessor} * workspace.device().multiprocessors;
-    return {std::clamp<int64_t>(ceilDiv(items, kThreads), 1, resident), kThreads};
+    const int multiprocessors = workspace.device().multiprocessors;
+    static const int blocksPerMultiprocessor = residentBlocks(workspace, kKernel, kThreads) / multiprocessors;
+    return {std::clamp<int64_t>(ceilDiv(items, kThreads), 1, blocksPerMultiprocessor * multiprocessors), kThreads};
 }
 
+enum class Start : uint8_t {
+    kInOrder,
+    kEarly,   //!< See launchChained.
+    kTogether //!< In order and all at once, so that the grid can synchronise. It has at most residentBlocks.
+};
+
 template <class... Parameters, class... Arguments>
-void enqueue(const Workspace& workspace, bool overlap, void (*kernel)(Parameters...), Extent extent,
+void enqueue(const Workspace& workspace, Start start, void (*kernel)(Parameters...), Extent extent,
              const Arguments&... arguments)
 {
     CV_Assert(extent.blocks <= INT_MAX);
@@ -50,14 +61,19 @@ void enqueue(const Workspace& workspace, bool overlap, void (*kernel)(Parameters
         CV_CUDEV_SAFE_CALL(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                                 workspace.device().sharedBytesPerBlock));
     cudaLaunchAttribute attribute{};
-    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    attribute.val.programmaticStreamSerializationAllowed = 1;
+    if (start == Start::kEarly) {
+        attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+        attribute.val.programmaticStreamSerializationAllowed = 1;
+    } else {
+        attribute.id = cudaLaunchAttributeCooperative;
+        attribute.val.cooperative = 1;
+    }
     const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(extent.blocks)),
                                     dim3(extent.threads),
                                     extent.sharedBytes,
                                     workspace.stream(),
                                     &attribute,
-                                    overlap ? 1U : 0U};
+                                    start == Start::kInOrder ? 0U : 1U};
     CV_CUDEV_SAFE_CALL(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
@@ -65,7 +81,7 @@ void enqueue(const Workspace& workspace, bool overlap, void (*kernel)(Parameters
 template <class Kernel, class... Arguments>
 void launch(const Workspace& workspace, Kernel kernel, Extent extent, const Arguments&... arguments)
 {
-    enqueue(workspace, false, kernel, extent, arguments...);
+    enqueue(workspace, Start::kInOrder, kernel, extent, arguments...);
 }
 
 /** May start as soon as the previous kernel of this call has called releaseSuccessor(). Every thread must call
@@ -73,7 +89,7 @@ awaitPredecessor() before it touches anything but the call's inputs, and at leas
 template <class Kernel, class... Arguments>
 void launchChained(const Workspace& workspace, Kernel kernel, Extent extent, const Arguments&... arguments)
 {
-    enqueue(workspace, workspace.device().overlapsLaunches, kernel, extent, arguments...);
+    enqueue(workspace, workspace.device().overlapsLaunches ? Start::kEarly : Start::kInOrder, kernel, extent, arguments...);
 }
 
 __device__ inline void releaseSuccessor()

@@ -33,6 +33,12 @@ void bySorting(const Workspace& workspace, const Columns& columns, const Quantil
 void bySorting(const Workspace& workspace, const Columns& columns, const MedianDeviation& deviation);
 void bySorting(const Workspace& workspace, const Columns& columns, const Clipping& clipping);
 
+//! Whether this is one quantile, with no mask or index, of rows of floats that a warp can hold.
+bool fitsRegisters(const Columns& columns, const Quantiles& quantiles);
+
+//! As byBitPlanes, but with the planes in registers, so that many more warps run at once.
+void inRegisters(const Workspace& workspace, const Columns& columns, const Quantiles& quantiles);
+
 //! Whether enough columns fit in shared memory for byBitPlanes to read whole sectors.
 bool fitsBitPlanes(const Device& device, const Columns& columns);
 

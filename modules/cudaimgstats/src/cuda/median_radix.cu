@@ -1,6 +1,7 @@
 // Quantiles of long columns, by a pass for each digit. Where there are columns enough to fill the device, a block makes
-// all passes over its own, and finds them in the L2 cache again. Otherwise blocks share a column, and each pass is a
-// launch.
+// all passes over its own. Otherwise blocks share a column, and meet after each pass to add up their counts.
+
+#include <cooperative_groups.h>
 
 #include "radix_search.cuh"
 
@@ -23,22 +24,11 @@ struct Passes {
     int count;
     int digitBits;
     int searchCount;
-    //! The searches before each pass and after the last, and each pass's counts. Blocks that make all passes use the
-    //! last alone.
-    Search<T>* searches;
+    //! For each pass and search, where blocks share columns.
+    Findings<T>* findings;
     uint32_t* counts;
-
-    __device__ Digit digitOf(int pass) const
-    {
-        const int unknown = kKeyBits<T> - pass * digitBits;
-        return {::max(unknown - digitBits, 0), ::min(digitBits, unknown)};
-    }
-
-    __device__ Search<T>* searchesBefore(int pass) const { return searches + int64_t{count - pass} * searchCount; }
-    __device__ uint32_t* countsOf(int pass, int search) const
-    {
-        return counts + ((int64_t{pass} * searchCount + search) << digitBits);
-    }
+    //! The finished searches, if an index is wanted.
+    Search<T>* searches;
 };
 
 //! A block's searches and their histograms. The odd pitch puts the same digit of neighbouring columns in different
@@ -70,80 +60,95 @@ public:
     }
 
     template <Access kAccess>
-    __device__ void count(const Columns& columns, Digit digit) const
+    __device__ void count(const Columns& columns) const
     {
         forEachCount([](uint32_t& count, int /*i*/) { count = 0; });
         __syncthreads();
-        countDigits<T, kAccess>(columns, share_, digit, search(share_.place), counts(share_.place));
+        countDigits<T, kAccess>(columns, share_, digitBits_, search(share_.place), counts(share_.place));
         __syncthreads();
     }
 
-    __device__ void pick(Digit digit, const Quantiles& quantiles) const
+    //! Replaces the block's counts and findings with those of all blocks that have its columns.
+    __device__ void addUp(const Passes<T>& passes, int pass) const
+    {
+        const int64_t first = int64_t{pass} * passes.searchCount + share_.firstSearch;
+        uint32_t* totals = passes.counts + (first << digitBits_);
+        Findings<T>& findings = passes.findings[first + share_.place];
+        forEachCount([&](uint32_t count, int i) {
+            if (count != 0)
+                atomicAdd(totals + i, count);
+        });
+        if (threadIdx.x < share_.width)
+            search(share_.place).findings.mergeInto(findings);
+        cooperative_groups::this_grid().sync();
+        if (threadIdx.x < share_.width)
+            search(share_.place).findings = findings;
+        forEachCount([&](uint32_t& count, int i) { count = __ldcg(totals + i); });
+        __syncthreads();
+    }
+
+    __device__ void pick(const Quantiles& quantiles, Search<T>* finished) const
     {
         for (int place = warpInBlock(); place < share_.width; place += kThreads / kWarpSize)
-            pickDigit(counts(place), digit, quantiles, share_.quantile, share_.firstColumn + place, search(place));
+            pickDigit(counts(place), digitBits_, quantiles, share_.quantile, search(place),
+                      [&](const Search<T>& found, Key<T> next) {
+                          if (!share_.isFirstChunk)
+                              return;
+                          put(quantiles, share_.firstColumn + place, found, next);
+                          if (finished != nullptr)
+                              finished[share_.firstSearch + place] = found;
+                      });
         __syncthreads();
     }
 
 private:
+    __device__ void put(const Quantiles& quantiles, int64_t column, const Search<T>& found, Key<T> next) const
+    {
+        const double fraction = quantiles.positionOf(share_.quantile, ::max(found.valid, 1U)).fraction;
+        const double value = interpolate(widen(fromKey<T>(found.start)), widen(fromKey<T>(next)), fraction);
+        quantiles.results[share_.quantile].put(column, found.valid >= quantiles.minValid ? value : missing<double>());
+        quantiles.validCount.putInteger(column, found.valid);
+        quantiles.index.putInteger(column, kNoIndex);
+    }
+
     const Share& share_;
     int digitBits_;
 };
 
-//! Makes passes `first` up to `end`. Given less than all, it leaves the picking of a digit to the next launch.
 template <class T, Access kAccess>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     passKernel(const __grid_constant__ Columns columns, const __grid_constant__ Quantiles quantiles, Division division,
-               Passes<T> passes, int first, int end)
+               Passes<T> passes)
 {
-    releaseSuccessor();
     const Share share(columns, division);
     const Table<T> table(share, passes.digitBits);
     const bool alone = passes.counts == nullptr;
-    const bool keepsSearch = threadIdx.x < share.width;
-    const int kept = share.firstSearch + threadIdx.x;
+    if (threadIdx.x < share.width)
+        table.search(share.place) = {0, kKeyBits<T>, 0, 0, {}};
 
-    if (first > 0)
-        awaitPredecessor();
-    if (keepsSearch)
-        table.search(threadIdx.x) = first > 0 ? passes.searchesBefore(first - 1)[kept] : Search<T>{};
-    if (first > 0) {
-        table.forEachCount([&](uint32_t& count, int i) { count = passes.countsOf(first - 1, share.firstSearch)[i]; });
-        __syncthreads();
-        table.pick(passes.digitOf(first - 1), quantiles);
+    // The totals are cleared while the first pass counts.
+    cooperative_groups::grid_group::arrival_token cleared{};
+    if (!alone) {
+        const int64_t searches = int64_t{passes.count} * passes.searchCount;
+        for (int64_t i = threadInGrid(); i < searches << passes.digitBits; i += threadsInGrid()) {
+            passes.counts[i] = 0;
+            if (i < searches)
+                passes.findings[i] = {};
+        }
+        cleared = cooperative_groups::this_grid().barrier_arrive();
     }
 
 #pragma unroll 1
-    for (int pass = first; pass < end; ++pass) {
-        table.template count<kAccess>(columns, passes.digitOf(pass));
-        if (alone)
-            table.pick(passes.digitOf(pass), quantiles);
+    for (int pass = 0; pass < passes.count; ++pass) {
+        table.template count<kAccess>(columns);
+        if (!alone && pass == 0)
+            cooperative_groups::this_grid().barrier_wait(std::move(cleared));
+        if (!alone)
+            table.addUp(passes, pass);
+        table.pick(quantiles, passes.searches);
+        if (kSkipsCommonBits<T> && alone && __syncthreads_and(table.search(share.place).unknownBits == 0) != 0)
+            return;
     }
-
-    awaitPredecessor();
-    if (!alone && first < end)
-        table.forEachCount([&](uint32_t count, int i) {
-            if (count != 0)
-                atomicAdd(passes.countsOf(first, share.firstSearch) + i, count);
-        });
-    if (keepsSearch && passes.searches != nullptr) {
-        const Search<T> search = table.search(threadIdx.x);
-        Search<T>& handedOn = passes.searchesBefore(alone ? end : first)[kept];
-        if (share.isFirstChunk) {
-            handedOn.prefix = search.prefix;
-            handedOn.rank = search.rank;
-            handedOn.valid = search.valid;
-        }
-        if (!alone && search.notAbove != 0)
-            atomicMax(&handedOn.notAbove, search.notAbove);
-    }
-}
-
-__global__ void __launch_bounds__(kThreads) clearKernel(uint32_t* words, int64_t count)
-{
-    releaseSuccessor();
-    for (int64_t i = threadInGrid(); i < count; i += threadsInGrid())
-        words[i] = 0;
 }
 
 //! Lowers each index from kNoIndex to the first sample with the key that was found.
@@ -152,11 +157,10 @@ __global__ void __launch_bounds__(kThreads) locateKernel(const __grid_constant__
                                                          const Search<T>* searches, Sink index, uint32_t minValid)
 {
     const Share share(columns, division);
-    awaitPredecessor();
     const Search<T> search = searches[share.firstSearch + share.place];
     uint32_t first = kNoIndex;
     share.forEachKey<T, Access::kAny>(columns, [&](uint32_t k, Key<T> key, bool valid) {
-        first = valid && key == search.prefix ? ::min(first, k) : first;
+        first = valid && key == search.start ? ::min(first, k) : first;
     });
     uint32_t& shared = index.at<uint32_t>(share.firstColumn + share.place);
     if (search.valid >= minValid && first < const_cast<volatile uint32_t&>(shared))
@@ -166,42 +170,32 @@ __global__ void __launch_bounds__(kThreads) locateKernel(const __grid_constant__
 template <class T>
 void selectInBatch(Workspace& workspace, const Columns& columns, const Quantiles& quantiles, Division division)
 {
-    const int64_t granule = kThreads / division.groupWidth * kFewestSamplesPerThread;
-    const int groupBlocks = division.groups * quantiles.count;
-    const int64_t wantedChunks =
-        std::max(kBlocksPerMultiprocessor * workspace.device().multiprocessors / groupBlocks, 1);
-    division.chunkLength = static_cast<uint32_t>(
-        std::min<int64_t>(ceilDiv(ceilDiv<int64_t>(columns.length, wantedChunks), granule) * granule, columns.length));
-    const int64_t chunks = ceilDiv<int64_t>(columns.length, division.chunkLength);
-
     Passes<T> passes{};
     passes.count =
         ceilDiv(kKeyBits<T>, division.groupWidth <= kMostColumnsWithLongDigits ? kLongDigitBits : kShortDigitBits);
     passes.digitBits = ceilDiv(kKeyBits<T>, passes.count);
     passes.searchCount = division.columnCount * quantiles.count;
+    passes.searches = quantiles.index.given() ? workspace.allocate<Search<T>>(passes.searchCount) : nullptr;
     const auto kernel = columns.isPlain() ? passKernel<T, Access::kPlain> : passKernel<T, Access::kAny>;
-    const auto extentOf = [&](int64_t blocks) {
-        return Extent{blocks, kThreads, sizeof(uint32_t) * ((1 << passes.digitBits) + 1) * division.groupWidth};
-    };
+    const size_t sharedBytes = sizeof(uint32_t) * ((1 << passes.digitBits) + 1) * division.groupWidth;
 
-    if (chunks == 1) {
-        passes.searches = quantiles.index.given() ? workspace.allocate<Search<T>>(passes.searchCount) : nullptr;
-        launch(workspace, kernel, extentOf(groupBlocks), columns, quantiles, division, passes, 0, passes.count);
-    } else {
-        const int64_t searchWords =
-            int64_t{passes.count + 1} * passes.searchCount * (sizeof(Search<T>) / sizeof(uint32_t));
-        const int64_t words = searchWords + (int64_t{passes.count} * passes.searchCount << passes.digitBits);
-        auto* scratch = workspace.allocate<uint32_t>(words);
-        passes.searches = reinterpret_cast<Search<T>*>(scratch);
-        passes.counts = scratch + searchWords;
-        launch(workspace, clearKernel, oneWave<clearKernel, kThreads>(workspace, words), scratch, words);
-        for (int pass = 0; pass <= passes.count; ++pass)
-            launchChained(workspace, kernel, extentOf(groupBlocks * (pass < passes.count ? chunks : 1)), columns,
-                          quantiles, division, passes, pass, std::min(pass + 1, passes.count));
+    const int64_t granule = kThreads / division.groupWidth * kFewestSamplesPerThread;
+    const int groupBlocks = division.groups * quantiles.count;
+    const int64_t wantedChunks = std::max(residentBlocks(workspace, kernel, kThreads, sharedBytes) / groupBlocks, 1);
+    division.chunkLength = static_cast<uint32_t>(
+        std::min<int64_t>(ceilDiv(ceilDiv<int64_t>(columns.length, wantedChunks), granule) * granule, columns.length));
+    const int64_t blocks = groupBlocks * ceilDiv<int64_t>(columns.length, division.chunkLength);
+
+    if (blocks > groupBlocks) {
+        const int64_t searches = int64_t{passes.count} * passes.searchCount;
+        passes.findings = workspace.allocate<Findings<T>>(searches);
+        passes.counts = workspace.allocate<uint32_t>(searches << passes.digitBits);
     }
+    enqueue(workspace, blocks > groupBlocks ? Start::kTogether : Start::kInOrder, kernel,
+            {blocks, kThreads, sharedBytes}, columns, quantiles, division, passes);
     if (quantiles.index.given())
-        launchChained(workspace, locateKernel<T>, {groupBlocks * chunks, kThreads}, columns, division, passes.searches,
-                      quantiles.index, quantiles.minValid);
+        launch(workspace, locateKernel<T>, {blocks, kThreads}, columns, division, passes.searches, quantiles.index,
+               quantiles.minValid);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 // Selection in a tile of bit planes: a team of lanes narrows a column's candidates a bit at a time, by population
 // counts.
 
+#include "lanes.cuh"
 #include "plane_tile.cuh"
 
 namespace cv::imgstats::gpu {
@@ -15,12 +16,12 @@ struct Choice {
     double fraction;
 };
 
-//! kSize lanes, evenly spaced in the warp. Each has up to kWords slices of the column, kSize apart.
+//! Each of kSize lanes has up to kWords slices of the column, kSize apart.
 template <int kSize, int kWords, int kBits>
 class Team {
 public:
     __device__ Team(const uint32_t* tile, const TileShape& shape, int place, bool exists)
-        : tile_(tile), shape_(shape), member_(laneInWarp() / kSpacing), exists_(exists)
+        : tile_(tile), shape_(shape), member_(Lanes<kSize>::member()), exists_(exists)
     {
         // A slice that is not there reads another instead, and has no valid sample.
 #pragma unroll
@@ -54,7 +55,14 @@ public:
     }
 
 private:
-    static constexpr int kSpacing = kWarpSize / kSize;
+    static constexpr int kStep = kWords <= 4 ? 4 : (kWords <= 8 ? 2 : 1);
+
+    //! Candidates that still agree this far into a double are likely to be ties.
+    static constexpr int kFirstTieBit = 48;
+
+    struct alignas(4 * kStep) Planes {
+        uint32_t bits[kStep];
+    };
 
     //! Candidates that agree from `bit` up, and the rank that is sought among them.
     struct Search {
@@ -82,10 +90,6 @@ private:
     //! parted.
     __device__ __forceinline__ Search narrow(Search& search) const
     {
-        constexpr int kStep = kWords <= 4 ? 4 : (kWords <= 8 ? 2 : 1);
-        struct alignas(4 * kStep) Planes {
-            uint32_t bits[kStep];
-        };
         Search next = search;
 #pragma unroll 1
         while (__any_sync(kAllLanes, search.bit > 0 && search.size > 1)) {
@@ -93,6 +97,7 @@ private:
                 next = search;
             // A team that has run out of bits goes over its last again, which changes nothing.
             search.bit = ::max(search.bit - kStep, 0);
+            const uint32_t sizeBefore = search.size;
             Planes planes[kWords];
 #pragma unroll
             for (int w = 0; w < kWords; ++w)
@@ -111,9 +116,42 @@ private:
                 search.size = blend(zeros, search.size - zeros, amongZeros);
                 search.rank = ::min(search.rank, search.rank - zeros);
             }
+            if (kBits == 64 && __all_sync(kAllLanes, search.size == sizeBefore && search.bit <= kFirstTieBit))
+                skipCommonBits(search);
         }
         ++next.rank;
         return next;
+    }
+
+    //! Compares the candidates with one of them, which is several times cheaper than counting.
+    __device__ __forceinline__ void skipCommonBits(Search& search) const
+    {
+        uint32_t model = kNoIndex;
+#pragma unroll
+        for (int w = 0; w < kWords; ++w)
+            model = search.words[w] != 0 ? offsets_[w] * 32 + __clz(search.words[w]) : model;
+        model = least(model);
+        model = model != kNoIndex ? model : 0;
+
+        constexpr int kSkip = 4;
+#pragma unroll 1
+        for (;;) {
+            const int bit = ::max(search.bit - 1, 0) / kSkip * kSkip;
+            const auto spread = [&](uint32_t plane) { return static_cast<int>(plane << model % 32) >> 31; };
+            const uint4 own = *reinterpret_cast<const uint4*>(tile_ + model / 32 + bit);
+            uint32_t differing = 0;
+#pragma unroll
+            for (int w = 0; w < kWords; ++w) {
+                const uint4 all = *reinterpret_cast<const uint4*>(tile_ + offsets_[w] + bit);
+                differing |= search.words[w] & ((all.x ^ spread(own.x)) | (all.y ^ spread(own.y)) |
+                                                (all.z ^ spread(own.z)) | (all.w ^ spread(own.w)));
+            }
+            if (__any_sync(kAllLanes, differing != 0))
+                return;
+            search.bit = bit;
+            if (__all_sync(kAllLanes, bit == 0 || search.size <= 1))
+                return;
+        }
     }
 
     __device__ uint32_t sampleIn(int w, uint32_t word) const
@@ -142,28 +180,8 @@ private:
         return least(sampleIn(chosen, word));
     }
 
-    template <class Combine>
-    __device__ __forceinline__ static uint32_t acrossTeam(uint32_t value, Combine combine)
-    {
-#pragma unroll
-        for (int distance = kSpacing; distance < kWarpSize; distance *= 2)
-            value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
-        return value;
-    }
-
-    __device__ __forceinline__ static uint32_t least(uint32_t value)
-    {
-        return acrossTeam(value, [](uint32_t a, uint32_t b) { return ::min(a, b); });
-    }
-
-    __device__ __forceinline__ static uint32_t sum(uint32_t value)
-    {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-        if (kSize == kWarpSize)
-            return __reduce_add_sync(kAllLanes, value);
-#endif
-        return acrossTeam(value, [](uint32_t a, uint32_t b) { return a + b; });
-    }
+    __device__ static uint32_t least(uint32_t value) { return Lanes<kSize>::least(value); }
+    __device__ static uint32_t sum(uint32_t value) { return Lanes<kSize>::sum(value); }
 
     const uint32_t* tile_;
     const TileShape& shape_;

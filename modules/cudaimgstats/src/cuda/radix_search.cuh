@@ -16,13 +16,40 @@ constexpr int kThreads = 512;
 template <class T>
 using AtomicKey = std::conditional_t<sizeof(T) == 8, unsigned long long, uint32_t>;
 
-//! For one quantile of one column.
+//! Doubles take six passes unless the bits that all matching keys share are skipped.
+template <class T>
+constexpr bool kSkipsCommonBits = sizeof(T) == 8;
+
+//! What a pass learns besides its counts. All zeros is what no sample tells.
+template <class T>
+struct Findings {
+    AtomicKey<T> notAbove; //!< The inverse of the least key past those that match.
+    AtomicKey<T> ones;     //!< The bits that are set in some matching key.
+    AtomicKey<T> zeros;    //!< The bits that are clear in some.
+
+    __device__ void mergeInto(Findings& shared) const
+    {
+        if (notAbove != 0)
+            atomicMax(&shared.notAbove, notAbove);
+        if (kSkipsCommonBits<T> && (ones | zeros) != 0) {
+            atomicOr(&shared.ones, ones);
+            atomicOr(&shared.zeros, zeros);
+        }
+    }
+};
+
+//! For one quantile of one column. The keys that match are those which differ from `start` in its unknown low bits only.
 template <class T>
 struct Search {
-    Key<T> prefix; //!< The digits found so far.
-    uint32_t rank; //!< Among the keys that start with them.
+    Key<T> start;
+    int unknownBits;
+    uint32_t rank; //!< Among the keys that match.
     uint32_t valid;
-    AtomicKey<T> notAbove; //!< From the last pass: the inverse of the least key past those that match, or 0.
+    Findings<T> findings;
+
+    __device__ Key<T> span() const { return unknownBits > 0 ? kTopKey<T> >> (kKeyBits<T> - unknownBits) : 0; }
+    __device__ int shiftOf(int digitBits) const { return ::max(unknownBits - digitBits, 0); }
+    __device__ uint32_t binsOf(int digitBits) const { return 1U << ::min(unknownBits, digitBits); }
 };
 
 //! How a batch of columns is dealt to blocks: a chunk of each of a group of neighbouring columns, for one quantile.
@@ -78,29 +105,42 @@ struct Share {
     }
 };
 
-struct Digit {
-    int shift;
-    int bits;
-
-    __device__ uint32_t bins() const { return 1U << bits; }
-};
-
 //! `counts` has one more bin, which takes all other samples since that is cheaper than a branch.
 template <class T, Access kAccess>
-__device__ void countDigits(const Columns& columns, const Share& share, Digit digit, Search<T>& search,
+__device__ void countDigits(const Columns& columns, const Share& share, int digitBits, Search<T>& search,
                             uint32_t* counts)
 {
-    const uint32_t bins = digit.bins();
-    const Key<T> base = search.prefix << digit.bits;
+    const Key<T> start = search.start;
+    const Key<T> span = search.span();
+    const int shift = search.shiftOf(digitBits);
+    const uint32_t bins = search.binsOf(digitBits);
     Key<T> above = ~Key<T>{0};
-    share.forEachKey<T, kAccess>(columns, [&](uint32_t /*k*/, Key<T> key, bool valid) {
-        // Keys below the prefix wrap round, and so lose to any above it. What is not valid counts as just below.
-        const Key<T> bin = valid ? (key >> digit.shift) - base : ~Key<T>{0};
-        atomicAdd(counts + static_cast<uint32_t>(::min(bin, Key<T>{bins})), 1U);
-        above = ::min(above, bin - bins);
-    });
-    if (digit.shift == 0 && above < ~base - (bins - 1))
-        atomicMax(&search.notAbove, ~(base + bins + above));
+    Findings<T> own{};
+    if (search.unknownBits > 0)
+        share.forEachKey<T, kAccess>(columns, [&](uint32_t /*k*/, Key<T> key, bool valid) {
+            // Keys below the start wrap round, and so lose to any above the span.
+            const Key<T> offset = key - start;
+            const Key<T> bin = valid ? offset >> shift : ~Key<T>{0};
+            const bool matches = bin < bins;
+            atomicAdd(counts + static_cast<uint32_t>(::min(bin, Key<T>{bins})), 1U);
+            // Only a search that may end in any pass needs the whole key.
+            above = ::min(above, kSkipsCommonBits<T> ? (valid ? offset - span - 1 : bin) : bin - bins);
+            own.ones |= kSkipsCommonBits<T> && matches ? key : 0;
+            own.zeros |= kSkipsCommonBits<T> && matches ? ~key : 0;
+        });
+    if ((kSkipsCommonBits<T> || shift == 0) && above < ~(start + span))
+        own.notAbove = ~(start + span + 1 + above);
+
+    // Lanes that are a width apart have the same column.
+    for (int distance = share.width; distance < kWarpSize; distance *= 2) {
+        own.notAbove = ::max(own.notAbove, __shfl_down_sync(kAllLanes, own.notAbove, distance));
+        if constexpr (kSkipsCommonBits<T>) {
+            own.ones |= __shfl_down_sync(kAllLanes, own.ones, distance);
+            own.zeros |= __shfl_down_sync(kAllLanes, own.zeros, distance);
+        }
+    }
+    if (laneInWarp() < share.width)
+        own.mergeInto(search.findings);
 }
 
 //! A warp's view of a histogram in shared memory. Each lane sums a stretch of bins.
@@ -159,36 +199,48 @@ private:
     uint32_t through_;
 };
 
-//! By a whole warp. Extends the search by a digit, and after the last one stores the result.
-template <class T>
-__device__ void pickDigit(const uint32_t* counts, Digit digit, const Quantiles& quantiles, int quantile, int64_t column,
-                          Search<T>& shared)
+//! By a whole warp. Extends the search by a digit or more. Once the key is known, calls `finish(search, next key)`.
+template <class T, class Finish>
+__device__ void pickDigit(uint32_t* counts, int digitBits, const Quantiles& quantiles, int quantile,
+                          Search<T>& shared, Finish finish)
 {
-    const Histogram histogram(counts, digit.bins());
     Search<T> search = shared;
-    const bool first = digit.shift + digit.bits == kKeyBits<T>;
-    search.valid = first ? histogram.total() : search.valid;
-    const Position position = quantiles.positionOf(quantile, ::max(search.valid, 1U));
-    const uint32_t rank = first ? position.rank : search.rank;
-    const Key<T> base = search.prefix << digit.bits;
-    Key<T> next = ~search.notAbove;
-    if (search.valid > 0) {
-        const Histogram::Place place = histogram.find(rank);
-        search.prefix = base | place.bin;
-        search.rank = place.rank;
-        if (digit.shift == 0 && rank + 1 < histogram.total())
-            next = base | histogram.find(rank + 1).bin;
+    if (search.unknownBits == 0)
+        return;
+    if (laneInWarp() == 0)
+        counts[search.binsOf(digitBits)] = 0;
+    __syncwarp();
+    const Histogram histogram(counts, 1U << digitBits);
+    if (search.unknownBits == kKeyBits<T>) {
+        search.valid = histogram.total();
+        search.rank = quantiles.positionOf(quantile, ::max(search.valid, 1U)).rank;
     }
+    const Findings<T> findings = search.findings;
+    const int shift = search.shiftOf(digitBits);
+    const int differingBits = kSkipsCommonBits<T> ? 64 - __clzll(findings.ones & findings.zeros) : kKeyBits<T>;
+    const bool hasNext = search.rank + 1 < histogram.total();
+    Key<T> next = ~findings.notAbove;
+    if (search.valid == 0) {
+        search.unknownBits = 0;
+    } else if (differingBits <= shift) {
+        search.unknownBits = differingBits;
+        search.start = findings.ones & ~search.span();
+        next = hasNext ? search.start : next;
+    } else {
+        if (shift == 0 && hasNext)
+            next = search.start + histogram.find(search.rank + 1).bin;
+        const Histogram::Place place = histogram.find(search.rank);
+        search.start += Key<T>{place.bin} << shift;
+        search.rank = place.rank;
+        search.unknownBits = shift;
+    }
+    search.findings = {};
     __syncwarp();
     if (laneInWarp() != 0)
         return;
     shared = search;
-    if (digit.shift > 0)
-        return;
-    const double value = interpolate(widen(fromKey<T>(search.prefix)), widen(fromKey<T>(next)), position.fraction);
-    quantiles.results[quantile].put(column, search.valid >= quantiles.minValid ? value : missing<double>());
-    quantiles.validCount.putInteger(column, search.valid);
-    quantiles.index.putInteger(column, kNoIndex);
+    if (search.unknownBits == 0)
+        finish(search, next);
 }
 
 } // namespace cv::imgstats::gpu::radix
