@@ -6,7 +6,7 @@ if(NOT IMGSTATS_WITH_CUDA)
 endif()
 
 add_executable(imgstats_perf ${sources})
-target_link_libraries(imgstats_perf PRIVATE imgstats_available benchmark::benchmark
+target_link_libraries(imgstats_perf PRIVATE imgstats_available opencv_imgproc benchmark::benchmark
     $<TARGET_NAME_IF_EXISTS:opencv_cudaarithm>)
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 target_compile_definitions(imgstats_perf PRIVATE IMGSTATS_BUILD_TYPE="$<CONFIG>" IMGSTATS_ARCHITECTURES="${architectures}")

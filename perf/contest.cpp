@@ -47,6 +47,13 @@ void Contest::variant(const std::string& name, const Call& call)
     state_.counters["variant " + name] = 1e3 * seconds;
 }
 
+void Contest::rival(const std::string& variant, const std::string& name, const Call& call)
+{
+    const double once = clock_(call);
+    const bool farBehind = 1e3 * once > 20 * state_.counters["variant " + variant];
+    state_.counters["rival " + variant + ": " + name] = 1e3 * (farBehind ? once : medianSeconds(clock_, call, 0));
+}
+
 void Contest::verify(const cv::Mat& actual, const cv::Mat& expected, double tolerance)
 {
     if (actual.size() != expected.size() || actual.type() != expected.type())

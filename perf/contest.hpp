@@ -34,6 +34,9 @@ public:
     //! Our own time on a neighbouring input, for a sweep, which has too many to give each many rounds.
     void variant(const std::string& name, const Call& call);
 
+    //! A peer's time on a variant. One that is very slow gets a single round.
+    void rival(const std::string& variant, const std::string& name, const Call& call);
+
     //! Fails the workload unless the arrays agree, NaN with NaN.
     void verify(const cv::Mat& actual, const cv::Mat& expected, double tolerance = 0);
 

@@ -53,10 +53,28 @@ __global__ void randomKernel(cv::cudev::GlobPtr<T> dst, int64_t cols, int64_t co
     const uint64_t state = (seed + i) * 0x9E3779B97F4A7C15;
     double unit = distribution.sorted ? static_cast<double>(i) / count : unitHash(state);
     unit = distribution.levels > 0 ? floor(unit * distribution.levels) / distribution.levels : unit;
+    unit = distribution.power > 1 ? pow(unit, distribution.power) : unit;
     const double value = distribution.low + (static_cast<double>(distribution.high) - distribution.low) * unit;
     const double sample =
         std::is_integral_v<T> ? floor(value) : (unitHash(~state) < distribution.nanFraction ? NAN : value);
     dst.row(static_cast<int>(i / cols))[i % cols] = detail::narrow<T>(sample);
+}
+
+__global__ void superpixelKernel(cv::cudev::GlobPtrSz<int> labels, int side, int most)
+{
+    const int x = static_cast<int>(blockIdx.y * kThreads + threadIdx.x);
+    const int y = static_cast<int>(blockIdx.x);
+    const auto cellOf = [&](int along, int across, int length) {
+        return min(max(static_cast<int>((along + side * 3 / 16 * sin(across / 9.0)) / side), 0), (length - 1) / side);
+    };
+    if (x < labels.cols)
+        labels(y, x) = (cellOf(y, x, labels.rows) * ((labels.cols - 1) / side + 1) + cellOf(x, y, labels.cols)) % most;
+}
+
+__global__ void placeKernel(const int* cells, int count, int gridWidth, int2* points)
+{
+    if (const unsigned i = blockIdx.x * kThreads + threadIdx.x; i < count)
+        points[i] = {cells[i] % gridWidth, cells[i] / gridWidth};
 }
 
 } // namespace
@@ -106,19 +124,20 @@ GpuMat randomArray(cv::Size size, int type, Distribution distribution)
     return array;
 }
 
-GpuMat superpixelLabels(cv::Size size, int& count)
+GpuMat superpixelLabels(cv::Size size, int side, int most)
 {
-    constexpr int kSide = 64;
-    const cv::Size cells(cv::divUp(size.width, kSide), cv::divUp(size.height, kSide));
-    const auto cellOf = [](int along, int across, int last) {
-        return std::clamp(static_cast<int>((along + 12 * std::sin(across / 9.0)) / kSide), 0, last);
-    };
-    cv::Mat_<int> labels(size);
-    labels.forEach([&](int& label, const int* at) {
-        label = cellOf(at[0], at[1], cells.height - 1) * cells.width + cellOf(at[1], at[0], cells.width - 1);
-    });
-    count = cells.area();
-    return GpuMat(labels);
+    GpuMat labels(size, CV_32S);
+    superpixelKernel<<<dim3(size.height, cv::divUp(size.width, kThreads)), kThreads, 0, rawStream()>>>(
+        cv::cudev::globPtr(labels.ptr<int>(), labels.step, size.height, size.width), side, most);
+    CV_CUDEV_SAFE_CALL(cudaGetLastError());
+    return labels;
+}
+
+void placeInCells(const GpuMat& cells, int gridWidth, const GpuMat& points)
+{
+    placeKernel<<<cv::divUp(cells.cols, kThreads), kThreads, 0, rawStream()>>>(cells.ptr<int>(), cells.cols, gridWidth,
+                                                                                reinterpret_cast<int2*>(points.data));
+    CV_CUDEV_SAFE_CALL(cudaGetLastError());
 }
 
 cv::Mat download(const GpuMat& array)

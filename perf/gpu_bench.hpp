@@ -2,6 +2,8 @@
 
 // Clocks and inputs for the GPU workloads. All work goes to one stream.
 
+#include <climits>
+
 #include <opencv2/core/cuda.hpp>
 
 #include "contest.hpp"
@@ -24,6 +26,7 @@ struct Distribution {
     float nanFraction = 0;
     int levels = 0;      //!< If set, only this many distinct values.
     bool sorted = false; //!< Rising from the first sample to the last.
+    int power = 1; //!< Higher crowds the values towards `low`.
 };
 
 //! Uniform, and floored for an integer type.
@@ -37,8 +40,11 @@ inline GpuMat randomRoi(cv::Size size, int type, Distribution distribution, int 
 
 void fillRandomly(const GpuMat& array, Distribution distribution);
 
-//! Cells of 64 pixels with wavy borders, as superpixels have.
-GpuMat superpixelLabels(cv::Size size, int& count);
+//! Cells with wavy borders, as superpixels have. Labels wrap round at `most`.
+GpuMat superpixelLabels(cv::Size size, int side, int most = INT_MAX);
+
+//! Turns one row of cell numbers into CV_32SC2 points.
+void placeInCells(const GpuMat& cells, int gridWidth, const GpuMat& points);
 
 cv::Mat download(const GpuMat& array);
 
@@ -51,5 +57,7 @@ void add(const std::string& name, const Body& body, Arguments... arguments)
 
 void addMedianWorkloads();
 void addMedianSweeps();
+void addPoolWorkloads();
+void addPoolSweeps();
 
 } // namespace perf

@@ -89,6 +89,37 @@ __global__ void divideKernel(float* sums, const int* counts, int cells, unsigned
         sums[size_t{blockIdx.y} * cells + i] /= static_cast<float>(counts[size_t{blockIdx.y % coordRows} * cells + i]);
 }
 
+//! A thread for each sample. For a mean, a pixel's first channel also counts it.
+__global__ void segmentKernel(const float* src, const int* labels, unsigned samples, unsigned channels, float* dst, int* counts)
+{
+    const unsigned i = blockIdx.x * kThreads + threadIdx.x;
+    if (i >= samples)
+        return;
+    const size_t label = labels[i / channels];
+    float* result = dst + label * channels + i % channels;
+    if (counts == nullptr) {
+        atomicMax(reinterpret_cast<int*>(result), __float_as_int(src[i]));
+        return;
+    }
+    atomicAdd(result, src[i]);
+    if (i % channels == 0)
+        atomicAdd(counts + label, 1);
+}
+
+__global__ void divideRowsKernel(float* sums, const int* counts, unsigned results, unsigned channels)
+{
+    if (const unsigned i = blockIdx.x * kThreads + threadIdx.x; i < results)
+        sums[i] /= static_cast<float>(counts[i / channels]);
+}
+
+//! All bits set are a NaN for an empty cell, and as an integer lower than any positive float.
+void clearForAtomics(const GpuMat& dst, const GpuMat& counts, bool mean)
+{
+    CV_CUDEV_SAFE_CALL(cudaMemsetAsync(flat<float>(dst), mean ? 0 : 0xFF, dst.step * dst.rows, rawStream()));
+    if (mean)
+        CV_CUDEV_SAFE_CALL(cudaMemsetAsync(counts.data, 0, counts.step, rawStream()));
+}
+
 __global__ void gatherKernel(const int* order, int count, const float* a, const float* b, float* sortedA,
                              float* sortedB)
 {
@@ -117,16 +148,28 @@ Call plainAtomicsGridPool(const GpuMat& values, const GpuMat& coords, GpuMat& ds
 {
     const GpuMat counts(1, coords.rows * grid.area(), CV_32S);
     return [=] {
-        // All bits set are a NaN for an empty cell, and as an integer lower than any positive float.
-        CV_CUDEV_SAFE_CALL(cudaMemsetAsync(dst.data, mean ? 0 : 0xFF, dst.step * dst.rows, rawStream()));
-        if (mean)
-            CV_CUDEV_SAFE_CALL(cudaMemsetAsync(counts.data, 0, counts.step, rawStream()));
+        clearForAtomics(dst, counts, mean);
         scatterKernel<<<dim3(cv::divUp(values.cols, kThreads), values.rows), kThreads, 0, rawStream()>>>(
             flat<float>(values), flat<int2>(coords), values.cols, coords.rows, {grid.width, grid.height},
             flat<float>(dst), mean ? flat<int>(counts) : nullptr);
         if (mean)
             divideKernel<<<dim3(cv::divUp(grid.area(), kThreads), values.rows), kThreads, 0, rawStream()>>>(
                 flat<float>(dst), flat<int>(counts), grid.area(), coords.rows);
+        CV_CUDEV_SAFE_CALL(cudaGetLastError());
+    };
+}
+
+Call plainAtomicsSegmentPool(const GpuMat& src, const GpuMat& labels, GpuMat& table, bool mean)
+{
+    const GpuMat counts(1, table.rows, CV_32S);
+    const int samples = src.size().area() * src.channels();
+    return [=] {
+        clearForAtomics(table, counts, mean);
+        segmentKernel<<<cv::divUp(samples, kThreads), kThreads, 0, rawStream()>>>(
+            flat<float>(src), flat<int>(labels), samples, table.cols, flat<float>(table), mean ? flat<int>(counts) : nullptr);
+        if (mean)
+            divideRowsKernel<<<cv::divUp(table.size().area(), kThreads), kThreads, 0, rawStream()>>>(
+                flat<float>(table), flat<int>(counts), table.size().area(), table.cols);
         CV_CUDEV_SAFE_CALL(cudaGetLastError());
     };
 }

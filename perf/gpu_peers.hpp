@@ -15,6 +15,7 @@ Call cubLogLuminanceMinMax(const GpuMat& bgr, GpuMat& ends);
 
 //! One atomic for each value, straight into dst. The maximum takes the values to be positive.
 Call plainAtomicsGridPool(const GpuMat& values, const GpuMat& coords, GpuMat& dst, cv::Size grid, bool mean);
+Call plainAtomicsSegmentPool(const GpuMat& src, const GpuMat& labels, GpuMat& table, bool mean);
 
 //! Sorts keys with their indices, and gathers two value arrays by them.
 Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys,

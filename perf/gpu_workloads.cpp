@@ -14,10 +14,6 @@
 namespace perf {
 namespace {
 
-using cv::imgstats::POOL_MAX;
-using cv::imgstats::POOL_MEAN;
-using cv::imgstats::PoolOp;
-
 void minMaxToHost(Contest& contest)
 {
     const GpuMat src = randomArray({100'000, 1}, CV_32F);
@@ -61,46 +57,6 @@ void tonemap(Contest& contest, Distribution distribution, int left)
     cv::Mat expected;
     cv::imgstats::tonemap(download(src), expected);
     contest.verify(download(dst), expected, 3); // a pixel on the edge of a bin may change sides
-}
-
-void gridPool(Contest& contest, PoolOp op)
-{
-    const cv::Size grid(512, 512);
-    const GpuMat values = randomArray({1 << 20, 32 * 8}, CV_32F);
-    const GpuMat coords = randomArray({values.cols, 8}, CV_32SC2, {0, 512});
-    GpuMat ours(values.rows * grid.height, grid.width, CV_32F);
-    GpuMat theirs(ours.size(), CV_32F);
-    contest.ours(bytesOf(values) + bytesOf(coords) + bytesOf(ours),
-                 [&] { cv::cuda::gridPool(values, coords, ours, grid, op, stream()); });
-    contest.peer("plain atomics", plainAtomicsGridPool(values, coords, theirs, grid, op == POOL_MEAN));
-    contest.verify(download(ours), download(theirs), op == POOL_MEAN ? 2e-6 : 0);
-}
-
-void segmentPool(Contest& contest, cv::Size size, int type, PoolOp op, bool oneSegment)
-{
-    int count = 0;
-    GpuMat labels = superpixelLabels(size, count);
-    if (oneSegment)
-        labels.setTo(0);
-    const GpuMat src = randomArray(size, type, {0, 255});
-    GpuMat table;
-    contest.ours(bytesOf(src) + bytesOf(labels),
-                 [&] { cv::cuda::segmentPool(src, labels, table, count, op, stream()); });
-    cv::Mat expected;
-    cv::imgstats::segmentPool(download(src), download(labels), expected, count, op);
-    contest.verify(download(table), expected, op == POOL_MEAN ? 1e-4 : 0);
-}
-
-void segmentUnpool(Contest& contest)
-{
-    int count = 0;
-    const GpuMat labels = superpixelLabels(k4K, count);
-    const GpuMat table = randomArray({3, count}, CV_32F);
-    GpuMat dst(k4K, CV_32FC3);
-    contest.ours(bytesOf(labels) + bytesOf(dst), [&] { cv::cuda::segmentUnpool(table, labels, dst, stream()); });
-    cv::Mat expected;
-    cv::imgstats::segmentUnpool(download(table), download(labels), expected);
-    contest.verify(download(dst), expected);
 }
 
 void sortByKey(Contest& contest, int count)
@@ -147,14 +103,8 @@ void addGpuWorkloads()
     addMedianWorkloads();
     addMedianSweeps();
 
-    for (const PoolOp op : {POOL_MAX, POOL_MEAN}) {
-        const std::string name = op == POOL_MAX ? "max" : "mean";
-        add("P1/grid " + name + ", 32x8x2^20 values to 512x512", gridPool, op);
-        add("P2/segment " + name + ", 4K 32FC3, 2040 superpixels", segmentPool, k4K, CV_32FC3, op, false);
-        add("P2/segment " + name + ", 4K 32FC3, one segment", segmentPool, k4K, CV_32FC3, op, true);
-        add("P3/segment " + name + ", 1080p, 64 channels", segmentPool, k1080p, CV_32FC(64), op, false);
-    }
-    add("P2/unpool, 4K 32FC3, 2040 superpixels", segmentUnpool);
+    addPoolWorkloads();
+    addPoolSweeps();
 
     add("S1/sort by key with two arrays, 100,000", sortByKey, 100'000);
     add("S2/sort by key with two arrays, 1 million", sortByKey, 1'000'000);

@@ -67,6 +67,22 @@ def print_cliffs(sweeps: list[dict[str, Any]]) -> None:
         print(f"  {name_of(point)}: {failure_of(point)}")
 
 
+def print_losses(sweeps: list[dict[str, Any]], python_peers: dict[str, dict[str, float]]) -> None:
+    """Rivals are named "variant: peer"."""
+    races = [
+        (name_of(point).partition("/")[2], rival, point["variant " + rival.partition(":")[0]], ms)
+        for point in sweeps
+        for rival, ms in (
+            {key.removeprefix("rival "): ms for key, ms in point.items() if key.startswith("rival ")}
+            | python_peers.get(name_of(point), {})
+        ).items()
+    ]
+    losses = [race for race in races if race[2] > race[3]]
+    print(f"{len(losses)} losses among {len(races)} races with a peer")
+    for name, rival, ours, ms in losses:
+        print(f"  {name}, {rival}: {ms:.3g} ms, against {ours:.3g} ms ({ours / ms:.2f}×)")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="the imgstats_perf program")
@@ -83,9 +99,7 @@ def main() -> int:
     context, everything = results["context"], results["benchmarks"]
     sweeps = [workload for workload in everything if name_of(workload).startswith("Sweep")]
     workloads = [workload for workload in everything if workload not in sweeps]
-    python_peers = (
-        {} if arguments.no_python or not workloads else time_python_peers([name_of(workload) for workload in workloads])
-    )
+    python_peers = {} if arguments.no_python else time_python_peers([name_of(workload) for workload in everything])
     bytes_per_second = float(context["copy_bytes_per_second"])
 
     print(f"{context['device']}; {context['build']}; copy at {bytes_per_second / 1e9:.0f} GB/s\n")
@@ -95,6 +109,7 @@ def main() -> int:
         print("|", " | ".join(table_row(workload, python_peers.get(name_of(workload), {}), bytes_per_second)), "|")
     if sweeps:
         print_cliffs(sweeps)
+        print_losses(sweeps, python_peers)
     return 1 if any(map(failure_of, everything)) else 0
 
 

@@ -9,12 +9,6 @@ using cv::imgstats::StackParams;
 
 SUITE_ON_BOTH_BACKENDS(Axis);
 
-cv::Mat randomTensor(const std::vector<int>& sizes, int type, Fill fill, cv::RNG& random)
-{
-    const int total = std::accumulate(sizes.begin(), sizes.end(), 1, std::multiplies<>());
-    return randomMat({total, 1}, type, fill, random).reshape(0, sizes);
-}
-
 TYPED_TEST(Axis, TakesARunOfAxesOfAMat)
 {
     std::vector<float> values(24);

@@ -107,11 +107,21 @@ TYPED_TEST(BadArguments, SegmentPool)
     const auto src = zeros<TypeParam>(2, 3, CV_32F);
     const auto labels = zeros<TypeParam>(2, 3, CV_32S);
     typename TypeParam::Array dst;
-    EXPECT_REFUSED(segmentPool(src, src, dst, 1, POOL_MAX), "labels", "CV_8U, CV_16U or CV_32S");
+    EXPECT_REFUSED(segmentPool(src, src, dst, 1, POOL_MAX), "labels", "CV_32S, CV_16U or CV_8U");
     EXPECT_REFUSED(segmentPool(src, zeros<TypeParam>(2, 3, CV_8UC3), dst, 1, POOL_MAX), "labels", "one channel");
     EXPECT_REFUSED(segmentPool(src, zeros<TypeParam>(3, 2, CV_32S), dst, 1, POOL_MAX), "labels", "3x2", "2x3");
-    EXPECT_REFUSED(segmentPool(src, labels, dst, -1, POOL_MAX), "numSegments", "-1");
-    EXPECT_REFUSED(segmentPool(zeros<TypeParam>(2, 3, CV_64F), labels, dst, 1, POOL_MAX), "src", "CV_64FC1");
+    EXPECT_REFUSED(segmentPool(src, labels, dst, -2, POOL_MAX), "numSegments", "-2");
+    EXPECT_REFUSED(segmentPool(src, labels, dst, 1, static_cast<cv::imgstats::PoolOp>(9)), "op", "9");
+    cv::imgstats::PoolParams params;
+    EXPECT_REFUSED(segmentPool(src, labels, dst, 1, POOL_MAX, params, labels), "mask", "CV_8UC1");
+    params.noData = -1;
+    EXPECT_REFUSED(segmentPool(zeros<TypeParam>(2, 3, CV_8U), labels, dst, 1, POOL_MAX, params), "noData", "CV_8U");
+    typename TypeParam::Tensor table;
+    const auto features = TypeParam::putTensor(cv::Mat(std::vector{2, 4, 2, 2}, CV_32F, cv::Scalar(0)));
+    EXPECT_REFUSED(segmentPool(features, labels, table, 1, POOL_MAX), "src", "1 x C x h x w", "[2, 4, 2, 2]");
+    const auto other = zeros<TypeParam>(3, 2, CV_32S);
+    EXPECT_REFUSED(createPoolPlan(labels, 1)->pool(other, dst, POOL_MAX), "src", "3x2");
+    EXPECT_REFUSED(createPoolPlan(labels, 1)->update(other), "labelsOrCoords", "2x3");
     EXPECT_REFUSED(segmentUnpool(zeros<TypeParam>(1, 768, CV_32F), labels, dst), "table", "columns");
 }
 
@@ -121,12 +131,30 @@ TYPED_TEST(BadArguments, GridPool)
     const auto coords = zeros<TypeParam>(2, 5, CV_32SC2);
     const cv::Size size(2, 2);
     typename TypeParam::Array dst;
-    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(2, 5, CV_32FC2), dst, size, POOL_MAX), "coords", "CV_32SC2");
-    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(3, 5, CV_32SC2), dst, size, POOL_MAX), "coords", "divisor");
+    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(2, 5, CV_8UC2), dst, size, POOL_MAX), "coords", "CV_32S, CV_32F");
+    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(3, 5, CV_32SC2), dst, size, POOL_MAX), "coords", "multiple of its 3 rows");
     EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(2, 6, CV_32SC2), dst, size, POOL_MAX), "coords", "columns");
     EXPECT_REFUSED(gridPool(values, coords, dst, cv::Size(0, 2), POOL_MAX), "gridSize", "0x2");
     EXPECT_REFUSED(gridPool(values, coords, dst, cv::Size(65536, 65536), POOL_MAX), "gridSize");
     EXPECT_REFUSED(gridPool(values, coords, dst, cv::Size(1, 1 << 30), POOL_MAX), "gridSize");
+    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(1, 7, CV_32FC4), dst, size, POOL_MAX), "values", "7 points");
+    EXPECT_REFUSED(gridUnpool(values, coords, dst, size), "grid", "2x2", "5x4");
+    cv::imgstats::PoolParams params;
+    params.cellSize.height = 0;
+    EXPECT_REFUSED(gridPool(values, coords, dst, size, POOL_MAX, params), "cellSize");
+}
+
+TYPED_TEST(BadArguments, Segments)
+{
+    const auto floats = zeros<TypeParam>(2, 3, CV_32F);
+    typename TypeParam::Array dst;
+    EXPECT_REFUSED(segmentStats(floats, dst, cv::noArray(), 1), "labels", "CV_32FC1");
+    EXPECT_REFUSED(relabel(floats, dst), "labels", "CV_32FC1");
+    EXPECT_REFUSED(slic(floats, dst, 0), "maxSegments");
+    EXPECT_REFUSED(slic(floats, dst, 1, cv::imgstats::SlicParams{kNaN, 10}), "compactness");
+    EXPECT_REFUSED(slic(floats, dst, 1, cv::imgstats::SlicParams{10, 0}), "iterations");
+    EXPECT_REFUSED(slic(zeros<TypeParam>(2, 3, CV_8UC2), dst, 1), "src", "1, 3 or 4");
+    EXPECT_REFUSED(slic(zeros<TypeParam>(1, 65536, CV_8U), dst, 1), "src", "65535");
 }
 
 TYPED_TEST(BadArguments, SortByKey)

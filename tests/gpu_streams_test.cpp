@@ -97,6 +97,37 @@ std::vector<Operation> operations()
          [](auto& in, auto& out, auto& stream) {
              cuda::gridPool(in[0], in[1].rowRange(0, 2), out, {9, 9}, POOL_MAX, stream);
          }},
+        {"segmentPoolOfIndices",
+         {{CV_8UC3, 2}, labels},
+         [](auto& in, auto& out, auto& stream) {
+             cuda::segmentPool(in[0], in[1], out, 40, cv::imgstats::POOL_ARGMAX, stream);
+         }},
+        {"segmentPoolOfMedians",
+         {colours, labels},
+         [](auto& in, auto& out, auto& stream) {
+             cuda::segmentPool(in[0], in[1], out, 40, cv::imgstats::POOL_MEDIAN, stream);
+         }},
+        {"gridPoolOfMeans",
+         {{CV_8UC1, 256}, {CV_32FC2, 2}},
+         [](auto& in, auto& out, auto& stream) {
+             cuda::gridPool(in[0], in[1].rowRange(0, 2), out, {1, 2}, POOL_MEAN, stream);
+         }},
+        {"gridUnpool",
+         {floats, {CV_32SC2, 32}},
+         [](auto& in, auto& out, auto& stream) { cuda::gridUnpool(in[0], in[1].row(0), out, {150, 32}, stream); }},
+        {"PoolPlan",
+         {colours, labels},
+         [](auto& in, auto& out, auto& stream) {
+             // One for each thread, since an update must not overlap the plan's use.
+             thread_local const auto plan = cuda::createPoolPlan(in[1], 40, {}, cv::noArray(), stream);
+             plan->update(in[1], stream);
+             plan->pool(in[0], out, POOL_MEAN, stream);
+         }},
+        {"segmentStats",
+         {labels},
+         [](auto& in, auto& out, auto& stream) { cuda::segmentStats(in[0], out, cv::noArray(), 40, stream); }},
+        {"relabel", {{CV_32SC1, 1e6}}, [](auto& in, auto& out, auto& stream) { cuda::relabel(in[0], out, stream); }},
+        {"slic", {{CV_8UC3, 256}}, [](auto& in, auto& out, auto& stream) { cuda::slic(in[0], out, 30, stream); }},
         {"sortByKey",
          {floats},
          [](auto& in, auto& out, auto& stream) { cuda::sortByKey(in[0], cv::noArray(), out, cv::noArray(), stream); }},

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <sstream>
 
 #include <opencv2/imgcodecs.hpp>
@@ -28,9 +29,7 @@ protected:
         const std::string line =
             "cd '" + folder_.string() + "' && '" IMGSTATS_SAMPLES_DIR "'/" + command + " >log 2>&1";
         const bool succeeded = std::system(line.c_str()) == 0;
-        std::ostringstream text;
-        text << std::ifstream(folder_ / "log").rdbuf();
-        printed = text.str();
+        printed = textOf("log");
         return succeeded;
     }
 
@@ -43,6 +42,13 @@ protected:
     void save(const std::string& name, const cv::Mat& image) const { ASSERT_TRUE(cv::imwrite(folder_ / name, image)); }
     cv::Mat load(const std::string& name) const { return cv::imread(folder_ / name, cv::IMREAD_UNCHANGED); }
 
+    std::string textOf(const std::string& name) const
+    {
+        std::ostringstream text;
+        text << std::ifstream(folder_ / name).rdbuf();
+        return text.str();
+    }
+
     fs::path path(const std::string& name) const { return folder_ / name; }
 
     std::string printed;
@@ -53,7 +59,7 @@ private:
 
 TEST_F(Samples, ExplainThemselves)
 {
-    for (const std::string name : {"tonemap_hdr", "denoise_stack", "pool_superpixels", "sort_pixels"}) {
+    for (const std::string name : {"tonemap_hdr", "denoise_stack", "pool_superpixels", "birds_eye", "sort_pixels"}) {
         EXPECT_TRUE(run(name + " --help"));
         EXPECT_EQ(printed.rfind("Usage: " + name, 0), 0);
         EXPECT_TRUE(failsSaying(name, "-o OUTPUT is missing"));
@@ -162,12 +168,78 @@ TEST_F(Samples, DenoiseStackAlignsADriftingBurst)
     EXPECT_GT(cv::PSNR(load("sharp.png")(border), scene(view)(border)), 32);
 }
 
-TEST_F(Samples, PoolSuperpixelsPaintsMeans)
+TEST_F(Samples, PoolSuperpixelsPaintsMeansAndListsTheSegments)
 {
     save("image.png", row({10, 20, 200}, CV_8U));
     save("labels.png", row({300, 300, 1}, CV_16U));
-    ASSERT_TRUE(run("pool_superpixels image.png labels.png -o out.png")) << printed;
+    ASSERT_TRUE(run("pool_superpixels image.png labels.png -o out.png --csv out.csv")) << printed;
     EXPECT_TRUE(sameBits(load("out.png"), row({15, 15, 200}, CV_8U)));
+    EXPECT_EQ(textOf("out.csv"), "label,left,top,width,height,area,x,y,grey_mean,grey_std,grey_min,grey_max\n"
+                                 "1,2,0,1,1,1,2,0,200,0,200,200\n"
+                                 "300,0,0,2,1,2,0.5,0,15,5,10,20\n");
+    ASSERT_TRUE(run("pool_superpixels image.png labels.png -o out.png --boundaries")) << printed;
+    EXPECT_TRUE(sameBits(load("out.png"), row({15, 0, 200}, CV_8U)));
+    EXPECT_TRUE(failsSaying("pool_superpixels image.png -o out.png --csv image.png", "would be overwritten"));
+}
+
+TEST_F(Samples, PoolSuperpixelsFindsItsOwnSegments)
+{
+    ASSERT_TRUE(run("pool_superpixels -o out.png")) << printed;
+    const double likeness = cv::PSNR(load("out.png"), decode(shippedPath("coffee.png")));
+    EXPECT_GT(likeness, 22);
+    EXPECT_LT(likeness, 30);
+}
+
+TEST_F(Samples, BirdsEyeReadsEachFormOfCloud)
+{
+    const std::vector<float> points{-0.5, 0.5, 1, 0, -0.5, 0.5, 3, 0, 0.5, -0.5, -2, 0};
+    const std::string bytes(reinterpret_cast<const char*>(points.data()), points.size() * sizeof(float));
+    const std::string header = "# a comment\r\nFIELDS x y z i\r\nSIZE 4 4 4 4\r\nTYPE F F F F\r\nPOINTS 3\r\nDATA ";
+    std::ofstream(path("kitti.BIN")) << bytes;
+    std::ofstream(path("binary.pcd")) << header << "binary\r\n" << bytes;
+    std::ofstream(path("text.pcd")) << header << "ascii\r\n-0.5 .5 1 0\r\n-0.5 0.5 3e0 nan\r\n0.5\t-0.5 -2 0";
+    for (const std::string name : {"kitti.BIN", "binary.pcd", "text.pcd"}) {
+        ASSERT_TRUE(run("birds_eye " + name + " -o out.tif --reach 1 --cell 1")) << printed;
+        EXPECT_TRUE(sameValues(load("out.tif"), row({3, kNaN, kNaN, -2}).reshape(1, 2))) << name;
+    }
+    std::ofstream(path("cut.pcd")) << header << "binary\n" << bytes.substr(1);
+    EXPECT_TRUE(failsSaying("birds_eye cut.pcd -o out.png", "'cut.pcd': it holds only 2 of its 3 points"));
+    std::ofstream(path("packed.pcd")) << header << "binary_compressed\n";
+    EXPECT_TRUE(failsSaying("birds_eye packed.pcd -o out.png", "binary_compressed"));
+}
+
+TEST_F(Samples, PoolSuperpixelsMeasuresRealNuclei)
+{
+    if (externalFolder().empty())
+        GTEST_SKIP() << "IMGSTATS_TEST_DATA is not set";
+    const std::string nuclei = externalFolder() + "/segments/nuclei";
+    ASSERT_TRUE(run("pool_superpixels '" + nuclei + ".tif' '" + nuclei + "_labels.tif' -o out.tif --csv out.csv")) << printed;
+    const cv::Mat image = cv::imread(nuclei + ".tif", cv::IMREAD_UNCHANGED);
+    const cv::Mat labels = cv::imread(nuclei + "_labels.tif", cv::IMREAD_UNCHANGED);
+    std::istringstream lines(textOf("out.csv"));
+    std::string line;
+    std::getline(lines, line);
+    int segments = 0;
+    for (; std::getline(lines, line); ++segments) {
+        std::replace(line.begin(), line.end(), ',', ' ');
+        std::istringstream fields(line);
+        const std::vector<double> listed{std::istream_iterator<double>(fields), {}};
+        const cv::Mat inside = labels == listed.at(0);
+        const cv::Rect box = cv::boundingRect(inside);
+        const cv::Moments place = cv::moments(inside, true);
+        std::vector<double> mean;
+        std::vector<double> deviation;
+        cv::meanStdDev(image, mean, deviation, inside);
+        double low = 0;
+        double high = 0;
+        cv::minMaxLoc(image, &low, &high, nullptr, nullptr, inside);
+        EXPECT_TRUE(sameValues(row(listed, CV_64F),
+                               row({listed[0], 1.0 * box.x, 1.0 * box.y, 1.0 * box.width, 1.0 * box.height, place.m00,
+                                    place.m10 / place.m00, place.m01 / place.m00, mean[0], deviation[0], low, high},
+                                   CV_64F),
+                               1e-6));
+    }
+    EXPECT_EQ(segments, 126);
 }
 
 TEST_F(Samples, SortPixelsFillsAFolder)

@@ -4,6 +4,7 @@
 #include <climits>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 namespace {
 
@@ -99,6 +100,12 @@ std::vector<cv::Mat> randomStack(int count, cv::Size size, int type, Fill fill, 
     for (cv::Mat& frame : frames)
         frame = randomMat(size, type, fill, random);
     return frames;
+}
+
+cv::Mat randomTensor(const std::vector<int>& sizes, int type, Fill fill, cv::RNG& random)
+{
+    const int total = std::accumulate(sizes.begin(), sizes.end(), 1, std::multiplies<>());
+    return randomMat({total, 1}, type, fill, random).reshape(0, sizes);
 }
 
 cv::Mat uniformMat(cv::Size size, int type, double low, double high, cv::RNG& random)

@@ -36,27 +36,51 @@
     FORWARD(space, segmentPool)                                                                                        \
     FORWARD(space, segmentUnpool)                                                                                      \
     FORWARD(space, gridPool)                                                                                           \
+    FORWARD(space, gridUnpool) \
+    FORWARD(space, createPoolPlan) \
+    FORWARD(space, segmentStats) \
+    FORWARD(space, relabel) \
+    FORWARD(space, slic) \
     FORWARD(space, sortByKey)
 
 struct Cpu {
     using Array = cv::Mat;
+    using Tensor = cv::Mat;
 
     static void require() {}
     static Array put(const cv::Mat& mat) { return mat.clone(); }
     static cv::Mat get(const Array& array) { return array.clone(); }
     static void copy(const cv::Mat& from, Array to) { from.copyTo(to); }
+    static Tensor putTensor(const cv::Mat& mat) { return mat.clone(); }
+    static cv::Mat getTensor(const Tensor& tensor) { return tensor.clone(); }
     FORWARD_ALL(cv::imgstats)
 };
 
 #ifdef IMGSTATS_WITH_CUDA
 struct Gpu {
     using Array = cv::cuda::GpuMat;
+    using Tensor = cv::cuda::GpuMatND;
 
     //! Skips the test if there is no GPU, or fails it if IMGSTATS_REQUIRE_GPU is set.
     static void require();
     static Array put(const cv::Mat& mat) { return mat.empty() ? Array() : Array(mat); }
     static cv::Mat get(const Array& array) { return array.empty() ? cv::Mat() : cv::Mat(array); }
     static void copy(const cv::Mat& from, Array to) { to.upload(from); }
+
+    static Tensor putTensor(const cv::Mat& mat)
+    {
+        Tensor tensor;
+        tensor.upload(mat);
+        return tensor;
+    }
+
+    static cv::Mat getTensor(const Tensor& tensor)
+    {
+        cv::Mat mat;
+        tensor.download(mat);
+        return mat;
+    }
+
     FORWARD_ALL(cv::cuda)
 };
 

@@ -25,11 +25,6 @@ cv::Mat endsOf(const Values& values)
     return valid.empty() ? row({kNaN, kNaN}, CV_64F) : row({valid.front(), valid.back()}, CV_64F);
 }
 
-double nothingIn(int depth)
-{
-    return isFloating(depth) ? kNaN : 0;
-}
-
 Values luminances(const cv::Mat& src)
 {
     const Values samples = samplesOf(src);
@@ -75,22 +70,6 @@ Values equalisedLuminances(const cv::Mat& src, double binShift)
     return result;
 }
 
-cv::Mat poolGroups(const std::vector<Values>& groups, cv::Size size, int depth, cv::imgstats::PoolOp op)
-{
-    const int resultDepth = op == cv::imgstats::POOL_MAX ? depth : CV_32F;
-    Values results;
-    for (const Values& group : groups) {
-        const Values valid = sortedValid(group);
-        if (valid.empty())
-            results.push_back(nothingIn(resultDepth));
-        else if (op == cv::imgstats::POOL_MAX)
-            results.push_back(valid.back());
-        else
-            results.push_back(std::accumulate(valid.begin(), valid.end(), 0.0) / static_cast<double>(valid.size()));
-    }
-    return fromSamples(results, size, resultDepth);
-}
-
 } // namespace
 
 cv::Mat nanMinMax(const cv::Mat& src)
@@ -122,41 +101,6 @@ cv::Mat tonemap(const cv::Mat& src, bool srgb, double binShift)
         samples[i] = srgb ? toSrgb(linear) : linear;
     }
     return fromSamples(samples, src.size(), CV_64FC(src.channels()));
-}
-
-cv::Mat segmentPool(const cv::Mat& src, const cv::Mat& labels, int numSegments, cv::imgstats::PoolOp op)
-{
-    const size_t channels = src.channels();
-    const Values samples = samplesOf(src);
-    const Values ids = samplesOf(labels);
-    std::vector<Values> groups(numSegments * channels);
-    for (size_t i = 0; i < samples.size(); ++i)
-        if (const double id = ids[i / channels]; id >= 0 && id < numSegments)
-            groups[static_cast<size_t>(id) * channels + i % channels].push_back(samples[i]);
-    return poolGroups(groups, {src.channels(), numSegments}, src.depth(), op);
-}
-
-cv::Mat segmentUnpool(const cv::Mat& table, const cv::Mat& labels)
-{
-    const cv::Mat rows = converted(table, CV_64F);
-    Values samples;
-    for (const double id : samplesOf(labels))
-        for (int c = 0; c < table.cols; ++c)
-            samples.push_back(id >= 0 && id < table.rows ? rows.at<double>(static_cast<int>(id), c)
-                                                         : nothingIn(table.depth()));
-    return fromSamples(samples, labels.size(), CV_MAKETYPE(table.depth(), table.cols));
-}
-
-cv::Mat gridPool(const cv::Mat& values, const cv::Mat& coords, cv::Size gridSize, cv::imgstats::PoolOp op)
-{
-    const cv::Mat samples = converted(values, CV_64F);
-    std::vector<Values> groups(static_cast<size_t>(values.rows) * gridSize.area());
-    for (int plane = 0; plane < values.rows; ++plane)
-        for (int i = 0; i < values.cols; ++i)
-            if (const auto point = coords.at<cv::Point>(plane % coords.rows, i); cv::Rect({}, gridSize).contains(point))
-                groups[(plane * gridSize.height + point.y) * gridSize.width + point.x].push_back(
-                    samples.at<double>(plane, i));
-    return poolGroups(groups, {gridSize.width, values.rows * gridSize.height}, values.depth(), op);
 }
 
 cv::Mat reorderByKey(const cv::Mat& keys, const cv::Mat& array, bool descending)

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include <opencv2/core.hpp>
-#include <opencv2/imgstats/pool.hpp>
 
 namespace reference {
 
@@ -15,10 +14,6 @@ cv::Mat logLuminanceMinMax(const cv::Mat& src);
 
 //! CV_64F from 0 to 1. `binShift` moves each pixel by that fraction of a bin before it is looked up.
 cv::Mat tonemap(const cv::Mat& src, bool srgb, double binShift = 0);
-
-cv::Mat segmentPool(const cv::Mat& src, const cv::Mat& labels, int numSegments, cv::imgstats::PoolOp op);
-cv::Mat segmentUnpool(const cv::Mat& table, const cv::Mat& labels);
-cv::Mat gridPool(const cv::Mat& values, const cv::Mat& coords, cv::Size gridSize, cv::imgstats::PoolOp op);
 
 cv::Mat reorderByKey(const cv::Mat& keys, const cv::Mat& array, bool descending);
 

@@ -5,20 +5,17 @@
 #include "column_kernels.hpp"
 #include "cuda/window.hpp"
 #include "device_call.hpp"
+#include "device_memory.hpp"
 #include "opencv2/cudaimgstats/median.hpp"
 
 namespace cv::imgstats::gpu {
 namespace {
 
-using DeviceMemory = std::unique_ptr<uint8_t, cudaError_t (*)(void*)>;
-
 DeviceMemory allocateFilled(const Workspace& workspace, size_t bytes, int value)
 {
-    void* memory = nullptr;
-    CV_CUDEV_SAFE_CALL(cudaMalloc(&memory, bytes));
-    DeviceMemory owned(static_cast<uint8_t*>(memory), cudaFree);
-    CV_CUDEV_SAFE_CALL(cudaMemsetAsync(memory, value, bytes, workspace.stream()));
-    return owned;
+    DeviceMemory memory = allocateLasting(bytes);
+    CV_CUDEV_SAFE_CALL(cudaMemsetAsync(memory.get(), value, bytes, workspace.stream()));
+    return memory;
 }
 
 //! A Ring with its memory, every byte 255 at first.

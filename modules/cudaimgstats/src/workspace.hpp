@@ -37,6 +37,14 @@ public:
         return static_cast<T*>(block);
     }
 
+    template <class T>
+    T* allocateZeros(size_t count)
+    {
+        T* block = allocate<T>(count);
+        CV_CUDEV_SAFE_CALL(cudaMemsetAsync(block, 0, count * sizeof(T), stream_));
+        return block;
+    }
+
     //! Between planes of one shape, on either side of the bus.
     void copy(const Plane& from, const Plane& to) const
     {

@@ -17,6 +17,7 @@ Ranges, tonemapping, medians, pooling and sorting for cv::cuda::GpuMat. Each fun
 #include "opencv2/cudaimgstats/pool.hpp"
 #include "opencv2/cudaimgstats/range.hpp"
 #include "opencv2/cudaimgstats/scratch.hpp"
+#include "opencv2/cudaimgstats/segments.hpp"
 #include "opencv2/cudaimgstats/sort.hpp"
 #include "opencv2/cudaimgstats/tonemap.hpp"
 

@@ -1,92 +1,95 @@
 #pragma once
 
-// Tables of pooling partials in device memory, merged into by atomics. `take` reads a partial and clears it with an
-// exchange, which is one trip to the L2 cache where a load and a store are two.
+// Partials as words that atomics merge. Zero words are an empty partial, and change nothing when merged.
 
 #include "launch.cuh"
+#include "opencv2/imgstats/detail/ordered_key.hpp"
 #include "pool.hpp"
 
 namespace cv::imgstats::gpu {
 
 template <class Partial>
-struct Accumulators;
+struct Accumulator;
 
-template <class Rank>
-struct Accumulators<Peak<Rank>> {
-    static constexpr size_t kBytesEach = sizeof(Rank);
-
-    Rank* ranks;
-
-    static Accumulators allocate(Workspace& workspace, int64_t count) { return {workspace.allocate<Rank>(count)}; }
-
-    __device__ Accumulators from(int64_t first) const { return {ranks + first}; }
-    __device__ void merge(int64_t i, Peak<Rank> peak) const { atomicMax(ranks + i, peak.rank); }
-    __device__ Peak<Rank> take(int64_t i) const { return {atomicExch(ranks + i, 0)}; }
-    __device__ void clear(int64_t i) const { ranks[i] = 0; }
-};
-
-//! Two arrays, so that the atomics of neighbouring lanes fill whole sectors.
 template <>
-struct Accumulators<Total> {
-    static constexpr size_t kBytesEach = sizeof(double) + sizeof(uint32_t);
+struct Accumulator<Peak> {
+    using Word = uint32_t;
+    static constexpr int kWords = 1;
 
-    double* sums;
-    uint32_t* counts;
+    //! Only a NaN has the key 0, and that is what it turns back into.
+    __device__ static void encode(const Peak& peak, Word* words) { *words = isMissing(peak.high) ? 0 : toKey(peak.high); }
+    __device__ static Peak decode(const Word* words) { return {fromKey<float>(*words)}; }
+    __device__ static void merge(Word* into, Word word, int /*field*/) { atomicMax(into, word); }
+};
 
-    static Accumulators allocate(Workspace& workspace, int64_t count)
+//! The count is a double too, so that one instruction adds both and they share a sector.
+template <>
+struct Accumulator<Total> {
+    using Word = double;
+    static constexpr int kWords = 2;
+
+    __device__ static void encode(const Total& total, Word* words)
     {
-        return {workspace.allocate<double>(count), workspace.allocate<uint32_t>(count)};
+        words[0] = total.sum;
+        words[1] = total.count;
     }
 
-    __device__ Accumulators from(int64_t first) const { return {sums + first, counts + first}; }
+    __device__ static Total decode(const Word* words) { return {words[0], static_cast<uint32_t>(words[1])}; }
+    __device__ static void merge(Word* into, Word word, int /*field*/) { atomicAdd(into, word); }
+};
 
-    __device__ void merge(int64_t i, Total total) const
+template <>
+struct Accumulator<Box> {
+    using Word = unsigned long long;
+    static constexpr int kWords = 7;
+    static constexpr int kSums = 3;
+
+    __device__ static void encode(const Box& box, Word* words)
     {
-        atomicAdd(sums + i, total.sum);
-        atomicAdd(counts + i, total.count);
+        const Word all[kWords] = {box.sumX, box.sumY, box.area, box.sides[0], box.sides[1], box.sides[2], box.sides[3]};
+#pragma unroll
+        for (int i = 0; i < kWords; ++i)
+            words[i] = all[i];
     }
 
-    __device__ Total take(int64_t i) const
+    __device__ static Box decode(const Word* words)
     {
-        return {bitCast<double>(atomicExch(reinterpret_cast<unsigned long long*>(sums + i), 0)),
-                atomicExch(counts + i, 0)};
+        const auto low = [&](int i) { return static_cast<uint32_t>(words[i]); };
+        return {words[0], words[1], low(2), {low(3), low(4), low(5), low(6)}};
     }
 
-    __device__ void clear(int64_t i) const
+    __device__ static void merge(Word* into, Word word, int field)
     {
-        sums[i] = 0;
-        counts[i] = 0;
+        if (field < kSums)
+            atomicAdd(into, word);
+        else
+            atomicMax(into, word);
     }
 };
 
-template <class Rank>
-__device__ Peak<Rank> shuffleDown(Peak<Rank> peak, int distance)
+//! The rest of the L2 cache is for the samples that stream past the accumulators.
+inline int64_t cachedAccumulatorBytes(const Workspace& workspace)
 {
-    return {__shfl_down_sync(kAllLanes, peak.rank, distance)};
+    return static_cast<int64_t>(workspace.device().l2Bytes * 7 / 10);
 }
 
-__device__ inline Total shuffleDown(Total total, int distance)
-{
-    return {__shfl_down_sync(kAllLanes, total.sum, distance), __shfl_down_sync(kAllLanes, total.count, distance)};
-}
-
-template <class Partial>
-__global__ void clearKernel(Accumulators<Partial> accumulators, int64_t count)
+template <class Vector>
+__global__ void clearKernel(Vector* vectors, int64_t count)
 {
     releaseSuccessor();
     for (int64_t i = threadInGrid(); i < count; i += threadsInGrid())
-        accumulators.clear(i);
+        vectors[i] = {};
 }
 
 //! Cleared by a kernel rather than a memset, so that the next kernel can be chained to it.
-template <class Partial>
-Accumulators<Partial> emptyAccumulators(Workspace& workspace, int64_t count)
+template <class Word>
+Word* emptyAccumulators(Workspace& workspace, int64_t words)
 {
     constexpr int kThreads = 256;
-    const auto accumulators = Accumulators<Partial>::allocate(workspace, count);
-    launch(workspace, clearKernel<Partial>, oneWave<clearKernel<Partial>, kThreads>(workspace, count), accumulators,
-           count);
-    return accumulators;
+    const int64_t count = ceilDiv<int64_t>(words * sizeof(Word), sizeof(uint4));
+    auto* vectors = workspace.allocate<uint4>(count);
+    launch(workspace, clearKernel<uint4>, oneWave<clearKernel<uint4>, kThreads>(workspace, count), vectors, count);
+    return reinterpret_cast<Word*>(vectors);
 }
 
 } // namespace cv::imgstats::gpu

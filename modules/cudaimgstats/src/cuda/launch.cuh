@@ -56,6 +56,10 @@ void enqueue(const Workspace& workspace, Start start, void (*kernel)(Parameters.
              const Arguments&... arguments)
 {
     CV_Assert(extent.blocks <= INT_MAX);
+    if (extent.blocks == 0)
+        return;
+    if (start == Start::kEarly && !workspace.device().overlapsLaunches)
+        start = Start::kInOrder;
     // Always the most, since other threads may be launching the same kernel with other needs.
     if (extent.sharedBytes > kDefaultSharedBytes)
         CV_CUDEV_SAFE_CALL(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -89,7 +93,7 @@ awaitPredecessor() before it touches anything but the call's inputs, and at leas
 template <class Kernel, class... Arguments>
 void launchChained(const Workspace& workspace, Kernel kernel, Extent extent, const Arguments&... arguments)
 {
-    enqueue(workspace, workspace.device().overlapsLaunches ? Start::kEarly : Start::kInOrder, kernel, extent, arguments...);
+    enqueue(workspace, Start::kEarly, kernel, extent, arguments...);
 }
 
 __device__ inline void releaseSuccessor()

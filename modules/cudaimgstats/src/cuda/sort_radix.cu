@@ -1,9 +1,8 @@
 // CUB's radix sort, on keys rewritten so that NaN comes last and stays in order.
 
-#include <cub/device/device_radix_sort.cuh>
-
 #include "opencv2/imgstats/detail/dispatch.hpp"
 #include "opencv2/imgstats/detail/ordered_key.hpp"
+#include "primitives.hpp"
 #include "sequence.cuh"
 #include "sort.hpp"
 
@@ -43,22 +42,14 @@ template <class T>
 const uint32_t* sortKeys(Workspace& workspace, const Plane& keys, const Plane& sortedKeys, bool descending)
 {
     const auto count = static_cast<uint32_t>(keys.pixels());
-    cub::DoubleBuffer encoded(workspace.allocate<Key<T>>(count), workspace.allocate<Key<T>>(count));
-    cub::DoubleBuffer order(workspace.allocate<uint32_t>(count), workspace.allocate<uint32_t>(count));
-    size_t bytes = 0;
-    const auto sortPairs = [&](void* storage) {
-        CV_CUDEV_SAFE_CALL(
-            cub::DeviceRadixSort::SortPairs(storage, bytes, encoded, order, count, 0, kKeyBits<T>, workspace.stream()));
-    };
-    sortPairs(nullptr);
-    void* storage = workspace.allocate<uint8_t>(bytes);
-
+    auto encoded = Sortable<Key<T>>::allocate(workspace, count);
+    auto order = Sortable<uint32_t>::allocate(workspace, count);
     const Extent extent = covering(ceilDiv<int64_t>(count, kItemsPerThread), kThreads);
-    launch(workspace, encodeKernel<T>, extent, Sequence(keys), count, descending, encoded.Current(), order.Current());
-    sortPairs(storage);
-    launch(workspace, decodeKernel<T>, extent, encoded.Current(), order.Current(), count, descending, Sequence(keys),
+    launch(workspace, encodeKernel<T>, extent, Sequence(keys), count, descending, encoded.current, order.current);
+    sortPairs(workspace, encoded, order, count, kKeyBits<T>);
+    launch(workspace, decodeKernel<T>, extent, encoded.current, order.current, count, descending, Sequence(keys),
            Sequence(sortedKeys));
-    return order.Current();
+    return order.current;
 }
 
 } // namespace

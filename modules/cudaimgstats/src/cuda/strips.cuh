@@ -1,112 +1,137 @@
 #pragma once
 
-// Walks a labelled image down strips of rows, with a thread for each group of channels of a column. A warp then reads
-// consecutive samples for any channel count, and a thread keeps its channels and, mostly, one label.
+// Walks labelled images down strips of rows, with a thread for each group of channels of a column. A warp then reads
+// consecutive samples for any channel count, and a thread keeps its channels and, mostly, one label. A list of points is
+// folded into an image, and each channel that has a plane of its own is an image too.
 
-#include "launch.cuh"
-#include "opencv2/imgstats/detail/dispatch.hpp"
+#include "channel_groups.cuh"
 
 namespace cv::imgstats::gpu {
 
-//! Steps down a column of an image, which costs less than finding each row afresh.
-template <class T>
-class Descent {
-public:
-    __device__ Descent(View<T> view, int64_t y, int64_t x) : column_{view.row(y) + x, view.step, 0, 0} {}
-
-    __device__ T& next()
-    {
-        T* current = column_.data;
-        column_.data = column_.row(1);
-        return *current;
-    }
-
-private:
-    View<T> column_;
-};
-
 struct StripCursor {
-    int64_t top;
-    int rows; //!< 0 for a thread past the end of the image.
-    int64_t group;
-    int pixel;
+    uint32_t image; //!< Among those of this launch.
+    uint32_t map;
+    uint32_t channel;
     int groupInPixel;
+    uint32_t x;
+    uint32_t top;
+    int rows; //!< 0 for a thread past the end, which is then placed on the first pixel.
 };
 
 struct Strips {
-    int64_t imageRows;
-    int groupsPerPixel;
-    int64_t groupsPerRow;
-    int height;
+    static constexpr int kThreads = 256;
 
-    //! Strips so tall that the image takes at most about `threads` threads, in multiples of `rowsPerStep`.
-    Strips(const Plane& image, int groupChannels, int64_t threads, int rowsPerStep)
-        : imageRows(image.rows), groupsPerPixel(image.channels() / groupChannels),
-          groupsPerRow(int64_t{image.cols} * groupsPerPixel)
+    uint32_t width = 0;
+    uint32_t fullRows = 0;
+    uint32_t lastRowWidth = 0;
+    int groupChannels = 1;
+    int groupsPerPixel = 1;
+    Divisor imagesPerMap;
+    Divisor groupsPerRow;
+    Divisor blocksPerImage;
+    int height = 0;
+    int64_t firstImage = 0;
+
+    //! `naturalWidth` is that of the rows in which labels are coherent, if there are any.
+    Strips(const Labeller& labeller, const Layout& layout, int channels, int groupChannels, uint32_t naturalWidth)
+        : groupChannels(groupChannels), groupsPerPixel(layout.isInterleaved() ? channels / groupChannels : 1),
+          imagesPerMap(layout.isInterleaved() ? 1 : channels)
     {
-        const int64_t strips = std::max<int64_t>(threads / groupsPerRow, 1);
-        height = static_cast<int>(ceilDiv(ceilDiv(imageRows, strips), rowsPerStep) * rowsPerStep);
+        constexpr uint32_t kFewestNaturalRows = 32;
+        constexpr uint32_t kFoldedWidth = 1024;
+        const auto& rows = layout.items.levels() > 1 ? layout.items : labeller.source.items;
+        const bool natural = naturalWidth > 1 && labeller.points / naturalWidth >= kFewestNaturalRows;
+        fold(labeller.points, rows.levels() > 1 ? rows.size(0) : (natural ? naturalWidth : kFoldedWidth));
     }
 
-    int64_t threads() const { return ceilDiv(imageRows, height) * groupsPerRow; }
+    void fold(uint32_t points, uint32_t rowWidth)
+    {
+        width = std::clamp(points, 1U, rowWidth);
+        fullRows = points / width;
+        lastRowWidth = points % width;
+        groupsPerRow = Divisor(uint64_t{width} * groupsPerPixel);
+    }
+
+    int channelsPerImage() const { return groupsPerPixel * groupChannels; }
+
+    //! Makes strips so tall, in multiples of `rowsPerStep`, that the images take about `blocks` blocks at most.
+    Extent cut(int64_t images, int64_t blocks, int rowsPerStep)
+    {
+        const auto perRow = static_cast<int64_t>(groupsPerRow.value());
+        const int64_t rows = int64_t{fullRows} + (lastRowWidth > 0 ? 1 : 0);
+        const int64_t strips = std::max<int64_t>(blocks / images * kThreads / perRow, 1);
+        height = static_cast<int>(ceilDiv(std::max<int64_t>(ceilDiv(rows, strips), 1), rowsPerStep) * rowsPerStep);
+        const int64_t needed = ceilDiv(ceilDiv(rows, height) * perRow, kThreads);
+        blocksPerImage = Divisor(std::max<int64_t>(needed, 1));
+        return {needed * images, kThreads};
+    }
+
+    //! The map and the first channel of an image of this launch.
+    __device__ uint2 placeOf(uint32_t image) const
+    {
+        const uint64_t index = firstImage + image;
+        const uint64_t map = imagesPerMap.divide(index);
+        return {static_cast<uint32_t>(map), static_cast<uint32_t>(index - map * imagesPerMap.value())};
+    }
 
     __device__ StripCursor cursor() const
     {
-        const int64_t top = threadInGrid() / groupsPerRow * height;
-        const int64_t group = threadInGrid() % groupsPerRow;
-        const auto rows = static_cast<int>(::max(int64_t{0}, ::min(imageRows - top, int64_t{height})));
-        return {top, rows, group, static_cast<int>(group / groupsPerPixel), static_cast<int>(group % groupsPerPixel)};
+        const uint32_t image = blocksPerImage.divide(blockIdx.x);
+        const uint64_t thread = (blockIdx.x - image * blocksPerImage.value()) * kThreads + threadIdx.x;
+        const uint64_t strip = groupsPerRow.divide(thread);
+        const uint64_t group = thread - strip * groupsPerRow.value();
+        const auto x = static_cast<uint32_t>(group / groupsPerPixel);
+        const auto groupInPixel = static_cast<int>(group - uint64_t{x} * groupsPerPixel);
+        const int64_t left = int64_t{fullRows} + (x < lastRowWidth ? 1 : 0) - static_cast<int64_t>(strip) * height;
+        const uint2 place = placeOf(image);
+        return {image,
+                place.x,
+                place.y + groupInPixel * groupChannels,
+                groupInPixel,
+                left > 0 ? x : 0,
+                left > 0 ? static_cast<uint32_t>(strip * height) : 0,
+                static_cast<int>(::max(int64_t{0}, ::min(left, int64_t{height})))};
     }
 };
 
-//! A label map of any depth. A branch for each batch of loads is cheaper than a kernel for each depth.
-class LabelMap {
+//! Steps down a thread's column, and stays on its last row: a condition on each load would cost more.
+class Descent {
 public:
-    explicit LabelMap(const Plane& labels) : bytes_(labels.view<const uint8_t>()), depth_(labels.depth()) {}
+    __device__ Descent(const Strips& strips, const StripCursor& at, const Layout& layout, uint32_t channel)
+        : address_(layout.at(at.map, at.top * strips.width + at.x, channel)), step_(layout.items.offsetOf(strips.width))
+    {}
 
-    //! The labels from row `first` of a strip on, and -1 past its end.
-    template <int kCount>
-    __device__ void load(const StripCursor& at, int first, int (&labels)[kCount]) const
+    //! `left` counts the rows from the first of these on.
+    template <class Byte, int kCount>
+    __device__ void next(int left, Byte* (&addresses)[kCount])
     {
-        if (depth_ == CV_32S)
-            loadAs<int32_t>(at, first, labels);
-        else if (depth_ == CV_16U)
-            loadAs<uint16_t>(at, first, labels);
-        else
-            loadAs<uint8_t>(at, first, labels);
-    }
-
-private:
-    template <class Label, int kCount>
-    __device__ void loadAs(const StripCursor& at, int first, int (&labels)[kCount]) const
-    {
-        Descent<const Label> column({reinterpret_cast<const Label*>(bytes_.data), bytes_.step, 0, 0}, at.top + first,
-                                    at.pixel);
 #pragma unroll
         for (int i = 0; i < kCount; ++i) {
-            const Label* label = &column.next();
-            labels[i] = first + i < at.rows ? __ldg(label) : -1;
+            addresses[i] = address_;
+            if (i + 1 < left)
+                address_ += step_;
         }
     }
 
-    View<const uint8_t> bytes_;
-    int depth_;
+private:
+    uint8_t* address_;
+    int64_t step_;
 };
 
-//! Channels that one thread moves together, with one instruction if their size is a power of two.
-template <class T, int kCount>
-struct alignas(kCount == 3 ? sizeof(T) : sizeof(T) * kCount) ChannelGroup {
-    T samples[kCount];
-};
-
-using GroupSizes = Choices<1, 3, 4>;
-
-//! The more channels a thread takes, the fewer threads load and compare each label.
-inline int groupSizeFor(const Plane& image)
+//! Unchecked labels, and -1 past the end of the strip.
+template <int kCount>
+__device__ __forceinline__ void loadLabels(int depth, Descent& column, int left, int (&labels)[kCount])
 {
-    if (image.channels() % 4 == 0 && image.isAligned(4 * image.sampleBytes()))
-        return 4;
-    return image.channels() % 3 == 0 ? 3 : 1;
+    const uint8_t* addresses[kCount];
+    column.next(left, addresses);
+    LabelDepths::tryDispatch(depth, [&](auto tag) {
+#pragma unroll
+        for (int i = 0; i < kCount; ++i)
+            labels[i] = __ldg(reinterpret_cast<const typename decltype(tag)::Type*>(addresses[i]));
+    });
+#pragma unroll
+    for (int i = 0; i < kCount; ++i)
+        labels[i] = i < left ? labels[i] : -1;
 }
 
 } // namespace cv::imgstats::gpu

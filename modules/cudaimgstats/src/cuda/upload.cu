@@ -30,7 +30,7 @@ const void* uploadByArguments(Workspace& workspace, const void* data, size_t byt
         const size_t size = std::min(sizeof(Chunk), bytes - done);
         Chunk chunk{};
         std::memcpy(&chunk, static_cast<const char*>(data) + done, size);
-        enqueue(workspace, done > 0 && workspace.device().overlapsLaunches ? Start::kEarly : Start::kInOrder, uploadKernel,
+        enqueue(workspace, done > 0 ? Start::kEarly : Start::kInOrder, uploadKernel,
                 {1, static_cast<int>(ceilDiv(size, sizeof(uint4)))}, chunk, uploaded + done / sizeof(uint4));
     }
     return uploaded;

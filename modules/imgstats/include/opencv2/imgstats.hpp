@@ -14,6 +14,7 @@ names, arguments and results, and these headers hold the contract of both.
 #include "opencv2/imgstats/median.hpp"
 #include "opencv2/imgstats/pool.hpp"
 #include "opencv2/imgstats/range.hpp"
+#include "opencv2/imgstats/segments.hpp"
 #include "opencv2/imgstats/sort.hpp"
 #include "opencv2/imgstats/tonemap.hpp"
 

@@ -97,20 +97,6 @@ public:
     }
 
 private:
-    //! Tells the device that a pointer from a table is to global memory.
-    template <class T>
-    IMGSTATS_HOST_DEVICE static T readOnly(const T* address)
-    {
-#ifdef __CUDA_ARCH__
-        if constexpr (std::is_same_v<T, Half>)
-            return {__ldg(&address->bits)};
-        else
-            return __ldg(address);
-#else
-        return *address;
-#endif
-    }
-
     const Operand& operand_;
     uint32_t y_ = 0;
     int64_t offset_;

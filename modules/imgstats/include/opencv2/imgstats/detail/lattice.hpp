@@ -38,10 +38,9 @@ private:
     uint64_t reciprocal_ = 0;
 };
 
-class Lattice {
+template <int kMostLevels>
+class LatticeOf {
 public:
-    static constexpr int kMostLevels = 8;
-
     //! Adds a dimension round those so far. False if there is no room, which takes a view with gaps in many dimensions.
     bool enclose(uint64_t count, int64_t spacing)
     {
@@ -74,6 +73,8 @@ public:
     template <class Index>
     IMGSTATS_HOST_DEVICE int64_t offsetOf(Index index) const
     {
+        if constexpr (kMostLevels == 2 && sizeof(Index) == 4)
+            return levels_ == 1 ? static_cast<uint32_t>(index) * strides_[0] : offsetInTwoLevels(index);
         int64_t offset = 0;
         IMGSTATS_KEEP_ROLLED
         for (int level = 0; level + 1 < levels_; ++level) {
@@ -92,5 +93,7 @@ private:
     Divisor sizes_[kMostLevels];
     int64_t strides_[kMostLevels] = {};
 };
+
+using Lattice = LatticeOf<8>;
 
 } // namespace cv::imgstats::detail

@@ -1,166 +1,186 @@
 #pragma once
 
-// What the pooling functions accept, and the statistics they take.
+// The statistics of pooling. A partial gathers samples, merges with others, and reports each statistic that it knows as
+// `put(value, isEmpty)`. Missing samples arrive as NaN.
 
-#include <climits>
+#include <cmath>
 #include <cstdint>
-#include <string>
 
-#include "opencv2/imgstats/detail/checker.hpp"
-#include "opencv2/imgstats/detail/ordered_key.hpp"
+#include "opencv2/imgstats/detail/dispatch.hpp"
 #include "opencv2/imgstats/pool.hpp"
 
 namespace cv::imgstats::detail {
 
-using PoolDepths = Depths<uint8_t, int8_t, uint16_t, int16_t, int32_t, Half, float>;
-using LabelDepths = Depths<uint8_t, uint16_t, int32_t>;
+//! The sample types that V is the narrowest floating type to hold.
+template <class V>
+using DepthsHeldBy = std::conditional_t<std::is_same_v<V, float>, Depths<float, uint8_t, Half, uint16_t, int16_t, int8_t>,
+                                        Depths<double, int32_t>>;
 
-// A pooling operator turns a sample into a Partial, and merged Partials into a Result.
-// A Partial of all zero bits is empty, so clearing memory prepares a table.
+template <class T>
+using Holder = std::conditional_t<std::is_same_v<T, double> || std::is_same_v<T, int32_t>, double, float>;
 
-//! The largest of some positive integers, or 0.
-template <class Rank>
+//! The maximum. For the minimum, samples are negated as they are read.
 struct Peak {
-    Rank rank;
+    using Value = float;
 
-    IMGSTATS_HOST_DEVICE bool empty() const { return rank == 0; }
-    IMGSTATS_HOST_DEVICE void merge(Peak other) { rank = other.rank > rank ? other.rank : rank; }
+    float high = missing<float>();
+
+    IMGSTATS_HOST_DEVICE void add(float sample, uint32_t /*index*/)
+    {
+#ifndef __CUDA_ARCH__
+        // The device's maximum skips a NaN on either side by itself.
+        high = isMissing(high) ? sample : high;
+#endif
+        high = greater(high, sample);
+    }
+
+    IMGSTATS_HOST_DEVICE void merge(const Peak& other) { add(other.high, 0); }
+
+    template <class Put>
+    IMGSTATS_HOST_DEVICE void report(PoolOp op, Put put) const
+    {
+        put(op == POOL_MIN ? -high : high, isMissing(high));
+    }
 };
 
 //! Doubles neither overflow nor lose a small addend to a large segment, and add integer samples exactly.
 struct Total {
-    double sum;
-    uint32_t count;
+    using Value = float;
 
-    IMGSTATS_HOST_DEVICE bool empty() const { return count == 0; }
+    double sum = 0;
+    uint32_t count = 0;
 
-    IMGSTATS_HOST_DEVICE void merge(Total other)
+    template <class V>
+    IMGSTATS_HOST_DEVICE void add(V sample, uint32_t /*index*/)
+    {
+        sum += isMissing(sample) ? 0 : sample;
+        count += isMissing(sample) ? 0 : 1;
+    }
+
+    IMGSTATS_HOST_DEVICE void merge(const Total& other)
     {
         sum += other.sum;
         count += other.count;
     }
-};
 
-template <class T>
-struct MaxPool {
-    using Sample = T;
-    using Result = T;
-    // A rank is a key plus one, and only CV_32S uses all 32 bits of its keys.
-    using Rank = std::conditional_t<std::is_same_v<T, int32_t>, unsigned long long, uint32_t>;
-    using Partial = Peak<Rank>;
-
-    IMGSTATS_HOST_DEVICE static Partial of(T sample) { return {isMissing(sample) ? 0 : Rank{toKey(sample)} + 1}; }
-
-    IMGSTATS_HOST_DEVICE static Result finish(Partial peak)
+    template <class Put>
+    IMGSTATS_HOST_DEVICE void report(PoolOp op, Put put) const
     {
-        return peak.empty() ? missing<T>() : fromKey<T>(static_cast<Key<T>>(peak.rank - 1));
+        // Dividing by 0 would send a whole warp down the slow path.
+        put(op == POOL_MEAN ? sum / greater(count, 1U) : (op == POOL_SUM ? sum : count), op == POOL_MEAN && count == 0);
     }
 };
 
-template <class T>
-struct MeanPool {
-    using Sample = T;
-    using Result = float;
-    using Partial = Total;
+//! Every statistic but the median.
+template <class V>
+struct Summary {
+    using Value = V;
 
-    IMGSTATS_HOST_DEVICE static Partial of(T sample)
+    //! A value and the first index that has it.
+    struct Extreme {
+        V value = -kHighest<V>;
+        uint32_t index = ~0U;
+
+        IMGSTATS_HOST_DEVICE void raise(const Extreme& other)
+        {
+            if (other.value > value || (other.value == value && other.index < index))
+                *this = other;
+        }
+    };
+
+    Total total;
+    //! Squares are of distances from one of the samples, so a large mean cannot swamp a small variance.
+    double pivot = 0;
+    double squares = 0;
+    Extreme high;
+    Extreme negatedLow;
+
+    IMGSTATS_HOST_DEVICE void add(V sample, uint32_t index)
     {
-        const bool valid = !isMissing(sample);
-        return {static_cast<double>(valid ? widen(sample) : 0), valid ? 1U : 0U};
+        if (isMissing(sample))
+            return;
+        pivot = total.count == 0 ? sample : pivot;
+        squares += (sample - pivot) * (sample - pivot);
+        total.add(sample, index);
+        high.raise({sample, index});
+        negatedLow.raise({-sample, index});
     }
 
-    IMGSTATS_HOST_DEVICE static Result finish(Partial total)
+    IMGSTATS_HOST_DEVICE void merge(const Summary& other)
     {
-        return total.empty() ? missing<float>() : static_cast<float>(total.sum / total.count);
+        if (other.total.count == 0)
+            return;
+        pivot = total.count == 0 ? other.pivot : pivot;
+        const double shift = other.pivot - pivot;
+        squares += other.squares + shift * other.total.count * (2 * other.meanFromPivot() + shift);
+        total.merge(other.total);
+        high.raise(other.high);
+        negatedLow.raise(other.negatedLow);
+    }
+
+    template <class Put>
+    IMGSTATS_HOST_DEVICE void report(PoolOp op, Put put) const
+    {
+        double value = 0;
+        bool isEmpty = total.count == 0;
+        if (op == POOL_MAX || op == POOL_MIN) {
+            value = op == POOL_MAX ? high.value : -negatedLow.value;
+        } else if (op == POOL_ARGMAX || op == POOL_ARGMIN) {
+            value = static_cast<int>(op == POOL_ARGMAX ? high.index : negatedLow.index);
+            isEmpty = false;
+        } else if (op == POOL_VARIANCE) {
+            value = isEmpty ? 0 : variance();
+        } else {
+            total.report(op, [&](double reported, bool nothing) {
+                value = reported;
+                isEmpty = nothing;
+            });
+        }
+        put(value, isEmpty);
+    }
+
+private:
+    IMGSTATS_HOST_DEVICE double meanFromPivot() const { return total.sum / total.count - pivot; }
+
+    IMGSTATS_HOST_DEVICE double variance() const
+    {
+        if (std::isinf(high.value) || std::isinf(negatedLow.value))
+            return missing<double>();
+        if (high.value == -negatedLow.value)
+            return 0;
+        const double value = squares / total.count - meanFromPivot() * meanFromPivot();
+        // Of finite samples, only overflow makes a NaN.
+        return std::isnan(value) ? kHighest<double> : greater(value, 0.0);
     }
 };
 
-//! Calls `visit(Tag<Operator>{})`.
+//! No partial, but it reports as one.
+struct SegmentMedian {
+    double value = 0;
+    bool isEmpty = true;
+
+    template <class Put>
+    IMGSTATS_HOST_DEVICE void report(PoolOp /*op*/, Put put) const
+    {
+        put(value, isEmpty);
+    }
+};
+
+//! The cheapest partial that knows all that is wanted.
+enum class Gathered : uint8_t { kNothing, kPeak, kTotal, kSummary, kWideSummary };
+
+//! Calls `visit(Tag<Partial>{})`.
 template <class Visit>
-void dispatchPool(PoolOp op, int depth, const Visit& visit)
+void dispatchPartial(Gathered gathered, const Visit& visit)
 {
-    PoolDepths::dispatch(depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
-        if (op == POOL_MAX)
-            visit(Tag<MaxPool<T>>{});
-        else
-            visit(Tag<MeanPool<T>>{});
-    });
-}
-
-IMGSTATS_HOST_DEVICE bool isWithin(int index, int count)
-{
-    return static_cast<unsigned>(index) < static_cast<unsigned>(count);
-}
-
-struct GridPoint {
-    int x;
-    int y;
-};
-
-struct Grid {
-    int width;
-    int height;
-
-    IMGSTATS_HOST_DEVICE int cells() const { return width * height; }
-
-    //! -1 outside the grid.
-    IMGSTATS_HOST_DEVICE int cellOf(GridPoint point) const
-    {
-        return isWithin(point.x, width) && isWithin(point.y, height) ? point.y * width + point.x : -1;
-    }
-};
-
-//! Returns the type of the result.
-inline int checkPooled(const Checker& check, const Plane& src, PoolOp op)
-{
-    check.requireDepth<PoolDepths>(src);
-    check.require(op == POOL_MAX || op == POOL_MEAN, "op", "be POOL_MAX or POOL_MEAN", op);
-    return CV_MAKETYPE(op == POOL_MAX ? src.depth() : CV_32F, 1);
-}
-
-inline void checkLabels(const Checker& check, const Plane& labels)
-{
-    check.requireNotEmpty(labels);
-    check.requireDepth<LabelDepths>(labels);
-    check.requireOneChannel(labels);
-}
-
-inline Shape checkSegmentPool(const Checker& check, const Plane& src, const Plane& labels, int numSegments, PoolOp op)
-{
-    check.requireNotEmpty(src);
-    check.require(src.pixels() <= UINT32_MAX, src, "have fewer than 2^32 pixels");
-    checkLabels(check, labels);
-    check.requireSizeOf(src, labels);
-    check.require(numSegments > 0, "numSegments", "be at least 1", numSegments);
-    return {numSegments, src.channels(), checkPooled(check, src, op)};
-}
-
-inline Shape checkSegmentUnpool(const Checker& check, const Plane& table, const Plane& labels)
-{
-    check.requireNotEmpty(table);
-    check.requireDepth<AllDepths>(table);
-    check.requireOneChannel(table);
-    if (table.cols > CV_CN_MAX)
-        check.reject(table, "have at most " + std::to_string(CV_CN_MAX) + " columns, OpenCV's limit on channels");
-    checkLabels(check, labels);
-    return {labels.rows, labels.cols, CV_MAKETYPE(table.depth(), table.cols)};
-}
-
-inline Shape checkGridPool(const Checker& check, const Plane& values, const Plane& coords, Size gridSize, PoolOp op)
-{
-    check.requireOneChannel(values);
-    if (!values.empty() || !coords.empty()) {
-        check.require(coords.type == CV_32SC2, coords, "have type CV_32SC2");
-        if (values.empty() || coords.empty() || coords.cols != values.cols || values.rows % coords.rows != 0)
-            check.reject(coords, "have the columns of values (" + describe(values) + ") and a divisor of its rows");
-    }
-    const int64_t planes = std::max(values.rows, 1);
-    const int64_t height = gridSize.height;
-    if (gridSize.empty() || height * gridSize.width > INT_MAX || height * planes > INT_MAX)
-        check.reject({"gridSize"}, "have from 1 to 2^31 - 1 cells, and all planes together as many rows at most",
-                     describe(gridSize));
-    return {static_cast<int>(planes * height), gridSize.width, checkPooled(check, values, op)};
+    if (gathered == Gathered::kPeak)
+        visit(Tag<Peak>{});
+    else if (gathered == Gathered::kTotal)
+        visit(Tag<Total>{});
+    else if (gathered == Gathered::kSummary)
+        visit(Tag<Summary<float>>{});
+    else if (gathered == Gathered::kWideSummary)
+        visit(Tag<Summary<double>>{});
 }
 
 } // namespace cv::imgstats::detail

@@ -43,6 +43,21 @@ struct Position {
     uint32_t rank;
     double fraction;
 
+    IMGSTATS_HOST_DEVICE static Position of(double q, uint32_t valid, QuantileRule rule)
+    {
+        // NumPy rounds this product, so the compiler must not fuse it with the subtraction below.
+#ifdef __CUDA_ARCH__
+        const double exact = __dmul_rn(q, valid - 1);
+#else
+        const volatile double exact = q * (valid - 1);
+#endif
+        const auto below = static_cast<uint32_t>(exact);
+        const double fraction = exact - below;
+        if (rule == QUANTILE_LINEAR)
+            return {below, fraction};
+        return {below + (rule == QUANTILE_HIGHER && fraction > 0 ? 1 : 0), 0};
+    }
+
     IMGSTATS_HOST_DEVICE bool needsNext() const { return fraction > 0; }
 };
 
@@ -60,20 +75,7 @@ struct Quantiles {
     double q[kMost] = {};
     Sink results[kMost];
 
-    IMGSTATS_HOST_DEVICE Position positionOf(int i, uint32_t valid) const
-    {
-        // NumPy rounds this product, so the compiler must not fuse it with the subtraction below.
-#ifdef __CUDA_ARCH__
-        const double exact = __dmul_rn(q[i], valid - 1);
-#else
-        const volatile double exact = q[i] * (valid - 1);
-#endif
-        const auto below = static_cast<uint32_t>(exact);
-        const double fraction = exact - below;
-        if (rule == QUANTILE_LINEAR)
-            return {below, fraction};
-        return {below + (rule == QUANTILE_HIGHER && fraction > 0 ? 1 : 0), 0};
-    }
+    IMGSTATS_HOST_DEVICE Position positionOf(int i, uint32_t valid) const { return Position::of(q[i], valid, rule); }
 
     IMGSTATS_HOST_DEVICE void putNone(int i, int64_t column) const
     {

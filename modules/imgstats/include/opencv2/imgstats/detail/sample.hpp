@@ -59,6 +59,20 @@ IMGSTATS_HOST_DEVICE Wide<T> widen(T sample)
     }
 }
 
+//! Tells the device that the address is in global memory, and that no running kernel writes there.
+template <class T>
+IMGSTATS_HOST_DEVICE T readOnly(const T* address)
+{
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<T, Half>)
+        return {__ldg(&address->bits)};
+    else
+        return __ldg(address);
+#else
+    return *address;
+#endif
+}
+
 template <class T>
 IMGSTATS_HOST_DEVICE bool isMissing(T sample)
 {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "opencv2/imgstats/detail/checker.hpp"
+#include "opencv2/imgstats/detail/option_checks.hpp"
 #include "opencv2/imgstats/median.hpp"
 
 namespace cv::imgstats::detail {
@@ -42,31 +42,11 @@ inline Request quantileRequest(const std::vector<double>& q, const StackParams& 
     return {Statistic::kQuantiles, params, q, true};
 }
 
-//! The value as a sample of this depth holds it.
-inline double roundedTo(int depth, double value)
-{
-    AllDepths::dispatch(depth, [&](auto tag) { value = widen(narrow<typename decltype(tag)::Type>(value)); });
-    return value;
-}
-
-inline void checkNoData(const Checker& check, double noData, int depth)
-{
-    const double held = roundedTo(depth, noData);
-    const bool isInteger = roundedTo(depth, 0.5) == 0;
-    if (!std::isnan(noData) &&
-        (isInteger ? held != noData : std::isinf(held) != std::isinf(noData) || (held == 0) != (noData == 0)))
-        check.reject({"params.noData"}, std::string("be a value that ") + depthToString(depth) + " holds",
-                     format("%.10g", noData));
-}
-
 inline void checkRequest(const Checker& check, const Request& request)
 {
     const StackParams& params = request.params;
     check.require(params.minValid >= 1, "params.minValid", "be at least 1", params.minValid);
-    if (params.depth != -1)
-        check.requireDepth<AllDepths>("params.depth", params.depth);
-    check.require(params.rule >= QUANTILE_LINEAR && params.rule <= QUANTILE_HIGHER, "params.rule", "be a QuantileRule",
-                  params.rule);
+    checkDepthAndRule(check, params.depth, params.rule);
     if (request.statistic == Statistic::kQuantiles && request.quantiles.empty())
         check.reject({"q"}, "hold at least one quantile", "empty");
     for (const double q : request.quantiles)

@@ -1,0 +1,110 @@
+#pragma once
+
+// Takes the partials of a block's threads to a table in global memory, with as few atomics as it can.
+
+#include "accumulators.cuh"
+#include "key_cache.cuh"
+
+namespace cv::imgstats::gpu {
+
+template <class T>
+__device__ T shuffle(const T& value, int lane)
+{
+    uint32_t words[sizeof(T) / 4];
+    memcpy(words, &value, sizeof words);
+#pragma unroll
+    for (uint32_t& word : words)
+        word = __shfl_sync(kAllLanes, word, lane);
+    T shuffled;
+    memcpy(static_cast<void*>(&shuffled), words, sizeof words);
+    return shuffled;
+}
+
+//! Lives in shared memory. A key names kChannels neighbouring partials of the table.
+template <class Partial, int kChannels, int kThreads>
+class Collector {
+public:
+    using Atomics = Accumulator<Partial>;
+    using Word = typename Atomics::Word;
+
+    //! The block must synchronise afterwards.
+    __device__ void clear()
+    {
+        cache_.clear();
+        for (int i = threadIdx.x; i < kSlots * kWords; i += kThreads)
+            cached_[i] = 0;
+    }
+
+    //! By a whole warp. A negative key brings nothing.
+    __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], bool keysRepeat, Word* table)
+    {
+        const bool leads = (!keysRepeat || mergeEquals(key, partials)) && key >= 0;
+        const uint32_t leaders = __ballot_sync(kAllLanes, leads);
+        int* targets = targets_[warpInBlock()];
+        Word* staged = staged_[warpInBlock()];
+        if (leads) {
+            const int place = __popc(leaders & lanesBefore());
+            const int slot = cache_.claim(key);
+            targets[place] = slot >= 0 ? ~slot : key;
+#pragma unroll
+            for (int c = 0; c < kChannels; ++c)
+                Atomics::encode(partials[c], staged + place * kWords + c * Atomics::kWords);
+        }
+        __syncwarp();
+        // Neighbouring lanes now take neighbouring words, whose atomics share a sector.
+#pragma unroll 1
+        for (uint32_t i = laneInWarp(); i < __popc(leaders) * kWords; i += kWarpSize) {
+            const int target = targets[i / kWords];
+            if (target < 0)
+                merge(cached_ + ~target * kWords, i, staged[i]);
+            else
+                merge(table + int64_t{target} * kWords, i, staged[i]);
+        }
+        __syncwarp();
+    }
+
+    //! By the whole block, last of all.
+    __device__ void drain(Word* table)
+    {
+        __syncthreads();
+        for (uint32_t i = threadIdx.x; i < kSlots * kWords; i += kThreads)
+            merge(table + int64_t{cache_.keys[i / kWords]} * kWords, i, cached_[i]);
+    }
+
+private:
+    static constexpr int kSlots = 128;
+    static constexpr uint32_t kWords = kChannels * Atomics::kWords;
+
+    __device__ static uint32_t lanesBefore() { return (1U << laneInWarp()) - 1; }
+
+    __device__ __forceinline__ static void merge(Word* ofKey, uint32_t i, Word word)
+    {
+        if (word != 0)
+            Atomics::merge(ofKey + i % kWords, word, i % Atomics::kWords);
+    }
+
+    //! Merges the lanes of each key into the first, pair by pair, and tells whether this lane is one.
+    __device__ __forceinline__ static bool mergeEquals(int key, Partial (&partials)[kChannels])
+    {
+        const uint32_t equals = __match_any_sync(kAllLanes, key);
+        uint32_t later = key >= 0 ? equals & ~1U << laneInWarp() : 0;
+#pragma unroll 1
+        for (int rank = __popc(equals & lanesBefore()); __any_sync(kAllLanes, later != 0); rank /= 2) {
+#pragma unroll
+            for (Partial& partial : partials) {
+                const Partial other = shuffle(partial, __ffs(static_cast<int>(later)) - 1);
+                if (later != 0)
+                    partial.merge(other);
+            }
+            later &= __ballot_sync(kAllLanes, rank % 2 == 0);
+        }
+        return (equals & lanesBefore()) == 0;
+    }
+
+    Word cached_[kSlots * kWords];
+    Word staged_[kThreads / kWarpSize][kWarpSize * kWords];
+    int targets_[kThreads / kWarpSize][kWarpSize];
+    KeyCache<kSlots> cache_;
+};
+
+} // namespace cv::imgstats::gpu

@@ -1,0 +1,189 @@
+// Pools by label. A thread gathers a run of one label in registers, and parks it when the label changes. A warp hands
+// over its parked runs only when one of its threads needs the room.
+
+#include "collector.cuh"
+#include "strips.cuh"
+
+namespace cv::imgstats::gpu {
+namespace {
+
+constexpr int kThreads = Strips::kThreads;
+#ifndef MINB
+#define MINB 4
+#endif
+
+template <class GatheredPartial, int kGroupChannels>
+struct SampleSource {
+    using Partial = GatheredPartial;
+    using Input = Samples;
+    using Output = Results;
+    static constexpr int kChannels = kGroupChannels;
+    static constexpr int kRows = kChannels == 1 ? 8 : 4;
+
+    __device__ SampleSource(const Samples& samples, const Strips& strips, const StripCursor& at)
+        : samples_(samples), column_(strips, at, samples.layout, at.channel)
+    {}
+
+    __device__ void load(int left)
+    {
+        const uint8_t* addresses[kRows];
+        column_.next(left, addresses);
+        loadGroups(samples_, addresses, values_);
+    }
+
+    __device__ void addTo(Partial& partial, int row, int channel) { partial.add(values_[row][channel], 0); }
+
+private:
+    const Samples& samples_;
+    Descent column_;
+    float values_[kRows][kChannels] = {};
+};
+
+struct PlaceSource {
+    using Partial = Box;
+    using Input = int;
+    using Output = BoxResults;
+    static constexpr int kChannels = 1;
+    static constexpr int kRows = 8;
+
+    __device__ PlaceSource(int /*input*/, const Strips& /*strips*/, const StripCursor& at) : x_(at.x), y_(at.top) {}
+    __device__ void load(int /*left*/) {}
+    __device__ void addTo(Box& box, int /*row*/, int /*channel*/) { box.merge(Box::of(x_, y_++)); }
+
+private:
+    uint32_t x_;
+    uint32_t y_;
+};
+
+template <class Source>
+using WordOf = typename Accumulator<typename Source::Partial>::Word;
+
+template <class Source>
+__global__ void __launch_bounds__(kThreads, MINB)
+    runKernel(const __grid_constant__ typename Source::Input input, const __grid_constant__ Labeller labeller,
+              const __grid_constant__ Strips strips, int64_t wordsPerImage, WordOf<Source>* tables)
+{
+    struct Run {
+        int label = -1;
+        typename Source::Partial partials[Source::kChannels];
+    };
+    __shared__ Collector<typename Source::Partial, Source::kChannels, kThreads> collector;
+    releaseSuccessor();
+    collector.clear();
+    const StripCursor at = strips.cursor();
+    Source source(input, strips, at);
+    Descent labelColumn(strips, at, labeller.source, 0);
+    __syncthreads();
+
+    Run current;
+    Run parked;
+    const auto handOver = [&](Run& run) {
+        awaitPredecessor();
+        collector.collect(labeller.keeps(run.label) ? run.label * strips.groupsPerPixel + at.groupInPixel : -1,
+                          run.partials, strips.groupsPerPixel < kWarpSize, tables + at.image * wordsPerImage);
+        run.label = -1;
+    };
+    for (int first = 0; first < strips.height; first += Source::kRows) {
+        int labels[Source::kRows] = {};
+        loadLabels(labeller.source.depth, labelColumn, at.rows - first, labels);
+        source.load(at.rows - first);
+#pragma unroll
+        for (int i = 0; i < Source::kRows; ++i) {
+            const bool ends = labels[i] != current.label;
+            if (__any_sync(kAllLanes, ends && parked.label >= 0))
+                handOver(parked);
+            if (ends) {
+                parked = current;
+                current = {labels[i], {}};
+            }
+#pragma unroll
+            for (int c = 0; c < Source::kChannels; ++c)
+                source.addTo(current.partials[c], i, c);
+        }
+    }
+    handOver(parked);
+    handOver(current);
+    collector.drain(tables + at.image * wordsPerImage);
+}
+
+//! The accumulators of a launch, by image, segment and channel.
+struct Entries {
+    int64_t count;
+    Divisor channels;
+    Divisor segments;
+    bool areReused;
+};
+
+template <class Partial, class Output>
+__global__ void __launch_bounds__(kThreads)
+    finishKernel(typename Accumulator<Partial>::Word* tables, Entries entries, const __grid_constant__ Strips strips,
+                 const __grid_constant__ Output output)
+{
+    releaseSuccessor();
+    const auto i = static_cast<uint32_t>(threadInGrid());
+    const uint32_t row = entries.channels.divide(i);
+    const uint32_t image = entries.segments.divide(row);
+    const uint32_t segment = row - image * entries.segments.value();
+    const uint2 place = strips.placeOf(image);
+    awaitPredecessor();
+    if (i >= entries.count)
+        return;
+    auto* words = tables + int64_t{i} * Accumulator<Partial>::kWords;
+    const Partial partial = Accumulator<Partial>::decode(words);
+    if (entries.areReused)
+        Accumulator<Partial>::encode({}, words);
+    if constexpr (std::is_same_v<Partial, Box>)
+        partial.put(output, segment);
+    else
+        output.put(place.x, segment, place.y + (i - row * entries.channels.value()), partial);
+}
+
+//! Each round takes as many images as have their tables fit the L2 cache.
+template <class Source>
+void walk(Workspace& workspace, const typename Source::Input& input, const Labeller& labeller, Strips strips,
+          const typename Source::Output& output)
+{
+    using Partial = typename Source::Partial;
+    const int64_t entriesPerImage = int64_t{labeller.segments} * strips.channelsPerImage();
+    const int64_t wordsPerImage = entriesPerImage * Accumulator<Partial>::kWords;
+    const auto images = static_cast<int64_t>(labeller.maps * strips.imagesPerMap.value());
+    const int64_t perRound =
+        std::clamp<int64_t>(cachedAccumulatorBytes(workspace) / sizeof(WordOf<Source>) / wordsPerImage, 1, images);
+    // The fewer the strips, the fewer runs are cut short, so there are only as many as fill the device.
+    const int64_t resident = oneWave<runKernel<Source>, kThreads>(workspace, INT_MAX).blocks * knob("WAVES", 1);
+
+    auto* tables = emptyAccumulators<WordOf<Source>>(workspace, perRound * wordsPerImage);
+    for (; strips.firstImage < images; strips.firstImage += perRound) {
+        const int64_t count = std::min(perRound, images - strips.firstImage);
+        const Extent extent = strips.cut(count, resident, Source::kRows);
+        launchChained(workspace, runKernel<Source>, extent, input, labeller, strips, wordsPerImage, tables);
+        const Entries entries{count * entriesPerImage, Divisor(strips.channelsPerImage()), Divisor(labeller.segments),
+                              strips.firstImage + count < images};
+        launchChained(workspace, finishKernel<Partial, typename Source::Output>, covering(entries.count, kThreads),
+                      tables, entries, strips, output);
+    }
+}
+
+} // namespace
+
+void poolInStrips(Workspace& workspace, const PoolJob& job)
+{
+    const Samples samples = job.gatheredSamples();
+    const Labeller labeller = asPlainLabels(workspace, job.labeller, samples.layout);
+    GroupSizes::dispatch(groupSizeFor(samples.layout), [&](auto size) {
+        constexpr int kSize = decltype(size)::value;
+        const auto walker = job.gathered == Gathered::kPeak ? walk<SampleSource<Peak, kSize>> : walk<SampleSource<Total, kSize>>;
+        walker(workspace, samples, labeller, Strips(labeller, samples.layout, samples.channels, kSize, job.width),
+               job.results);
+    });
+}
+
+void measureBoxes(Workspace& workspace, const BoxJob& job)
+{
+    const Labeller labeller = asPlainLabels(workspace, job.labeller, {});
+    Strips strips(labeller, {}, 1, 1, job.width);
+    strips.fold(labeller.points, job.width);
+    walk<PlaceSource>(workspace, 0, labeller, strips, job.results);
+}
+
+} // namespace cv::imgstats::gpu

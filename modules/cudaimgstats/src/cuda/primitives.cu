@@ -1,0 +1,43 @@
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include "primitives.hpp"
+
+namespace cv::imgstats::gpu {
+namespace {
+
+//! Runs `algorithm(storage, bytes)` with the temporary storage that it asks for.
+template <class Algorithm>
+void withStorage(Workspace& workspace, const Algorithm& algorithm)
+{
+    size_t bytes = 0;
+    CV_CUDEV_SAFE_CALL(algorithm(nullptr, bytes));
+    CV_CUDEV_SAFE_CALL(algorithm(workspace.allocate<uint8_t>(bytes), bytes));
+}
+
+} // namespace
+
+template <class Key>
+void sortPairs(Workspace& workspace, Sortable<Key>& keys, Sortable<uint32_t>& values, uint32_t count, int bits)
+{
+    cub::DoubleBuffer keyBuffers(keys.current, keys.spare);
+    cub::DoubleBuffer valueBuffers(values.current, values.spare);
+    withStorage(workspace, [&](void* storage, size_t& bytes) {
+        return cub::DeviceRadixSort::SortPairs(storage, bytes, keyBuffers, valueBuffers, count, 0, bits,
+                                               workspace.stream());
+    });
+    keys = {keyBuffers.Current(), keyBuffers.Alternate()};
+    values = {valueBuffers.Current(), valueBuffers.Alternate()};
+}
+
+template void sortPairs(Workspace&, Sortable<uint32_t>&, Sortable<uint32_t>&, uint32_t, int);
+template void sortPairs(Workspace&, Sortable<uint64_t>&, Sortable<uint32_t>&, uint32_t, int);
+
+void sumBefore(Workspace& workspace, uint32_t* numbers, size_t count)
+{
+    withStorage(workspace, [&](void* storage, size_t& bytes) {
+        return cub::DeviceScan::ExclusiveSum(storage, bytes, numbers, static_cast<uint32_t>(count), workspace.stream());
+    });
+}
+
+} // namespace cv::imgstats::gpu

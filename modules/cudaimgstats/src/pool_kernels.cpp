@@ -1,0 +1,84 @@
+#include "pool_kernels.hpp"
+
+#include <opencv2/core/cuda_stream_accessor.hpp>
+
+#include "opencv2/cudaimgstats/range.hpp"
+
+namespace cv::imgstats::gpu {
+namespace {
+
+// Grouping costs about two atomics a point. From this many channels on, summing by atomics costs more, unless labels are
+// coherent, which the host cannot know. Interleaved channels share their atomics' sectors.
+constexpr int kFewestGroupedPlanes = 4;
+constexpr int kFewestGroupedChannels = 8;
+
+enum class Strategy : uint8_t { kStrips, kTiles, kGroups };
+
+Strategy strategyFor(const Device& device, const PoolJob& job, bool planned)
+{
+    const Samples& samples = job.samples;
+    const bool peak = job.gathered == Gathered::kPeak;
+    if ((!peak && (planned || job.gathered != Gathered::kTotal)) || samples.resampling.given() || job.labeller.points == 0 || knob("G", 0))
+        return Strategy::kGroups;
+    if (peak && isInWholePlanes(samples.layout))
+        return Strategy::kTiles;
+
+    const bool interleaved = samples.layout.isInterleaved();
+    const bool wide = samples.channels >= (interleaved ? knob("WIDE", kFewestGroupedChannels) : kFewestGroupedPlanes);
+    // Atomics that miss the L2 cache are slow, and so is clearing a table that large.
+    const size_t tableBytes = (peak ? sizeof(Peak) : sizeof(Total)) * job.labeller.segments * (interleaved ? samples.channels : 1);
+    return tableBytes > device.l2Bytes || (wide && (planned || !peak)) ? Strategy::kGroups : Strategy::kStrips;
+}
+
+//! In rounds of maps, whose positions and groups 31 bits can count.
+void groupAndPool(const Workspace& workspace, const PoolJob& job)
+{
+    constexpr int64_t kMostPerRound = 1 << 26;
+    const Labeller& labeller = job.labeller;
+    const int64_t perRound = std::max<int64_t>(kMostPerRound / std::max<int64_t>(labeller.points, labeller.segments + 1), 1);
+    for (int64_t first = 0; first < labeller.maps; first += perRound) {
+        Workspace round(workspace.stream());
+        const auto maps = static_cast<int>(std::min(perRound, labeller.maps - first));
+        poolGroups(round, job, groupQuickly(round, labeller, static_cast<int>(first), maps, readsThroughOrder(job)));
+    }
+}
+
+} // namespace
+
+void pool(Workspace& workspace, const PoolJob& job, const Groups* planned)
+{
+    if (job.medians.count > 0)
+        poolMedians(workspace, job);
+    if (job.gathered == Gathered::kNothing)
+        return;
+    const Strategy strategy = strategyFor(workspace.device(), job, planned != nullptr);
+    if (strategy == Strategy::kStrips)
+        poolInStrips(workspace, job);
+    else if (strategy == Strategy::kTiles)
+        poolInTiles(workspace, job);
+    else if (planned != nullptr)
+        poolGroups(workspace, job, *planned);
+    else
+        groupAndPool(workspace, job);
+}
+
+std::function<int(const Labeller&)> highestLabelIn(DeviceCall& call)
+{
+    return [&call](const Labeller& labeller) {
+        constexpr int kWidth = 1 << 20;
+        call.requireWaitable("it infers the number of segments");
+        Workspace workspace(call.stream());
+        const auto count = static_cast<int64_t>(labeller.points) * labeller.maps;
+        const auto cols = static_cast<int>(std::min<int64_t>(count, kWidth));
+        const auto rows = static_cast<int>(ceilDiv(count, cols));
+        // The padding is 0, which infers one segment as no label at all does.
+        int* labels = workspace.allocateZeros<int>(size_t{1} * rows * cols);
+        resolve(workspace, labeller, labels);
+        auto stream = cv::cuda::StreamAccessor::wrapStream(call.stream());
+        double highest = 0;
+        cv::cuda::nanMinMax(cv::cuda::GpuMat(rows, cols, CV_32S, labels), nullptr, &highest, stream);
+        return static_cast<int>(highest);
+    };
+}
+
+} // namespace cv::imgstats::gpu

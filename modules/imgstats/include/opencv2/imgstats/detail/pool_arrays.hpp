@@ -1,0 +1,317 @@
+#pragma once
+
+// What the loops and kernels of pooling see. Images, clouds, planes and features all come down to this: some maps, each
+// of which gives its points a segment, and for each map some channels to pool by it.
+
+#include <cmath>
+#include <cstdint>
+
+#include "opencv2/imgstats/detail/lattice.hpp"
+#include "opencv2/imgstats/detail/pool_rules.hpp"
+
+namespace cv::imgstats::detail {
+
+using LabelDepths = Depths<int32_t, uint16_t, uint8_t>;
+using CoordinateDepths = Depths<int32_t, float, double>;
+
+IMGSTATS_HOST_DEVICE bool isWithin(int index, int count)
+{
+    return static_cast<unsigned>(index) < static_cast<unsigned>(count);
+}
+
+//! Where an array has its samples. Its items are points or segments.
+struct Layout {
+    uint8_t* data = nullptr;
+    int depth = 0;
+    LatticeOf<2> maps;
+    LatticeOf<2> items;
+    LatticeOf<2> channels;
+
+    //! Without gaps, and with the channels innermost.
+    static Layout packed(void* data, int depth, uint64_t maps, uint64_t items, uint64_t channels)
+    {
+        Layout layout{static_cast<uint8_t*>(data), depth, {}, {}, {}};
+        const int64_t bytes = CV_ELEM_SIZE1(depth);
+        layout.channels.enclose(channels, bytes);
+        layout.items.enclose(items, bytes * static_cast<int64_t>(channels));
+        layout.maps.enclose(maps, bytes * static_cast<int64_t>(channels * items));
+        return layout;
+    }
+
+    IMGSTATS_HOST_DEVICE uint8_t* startOf(uint32_t map, uint32_t channel) const
+    {
+        return data + maps.offsetOf(map) + channels.offsetOf(channel);
+    }
+
+    IMGSTATS_HOST_DEVICE uint8_t* at(uint32_t map, uint32_t item, uint32_t channel) const
+    {
+        return startOf(map, channel) + items.offsetOf(item);
+    }
+
+    //! Whether an item's channels lie side by side.
+    IMGSTATS_HOST_DEVICE bool isInterleaved() const
+    {
+        return channels.levels() == 1 && (channels.size(0) == 1 || channels.stride(0) == CV_ELEM_SIZE1(depth));
+    }
+};
+
+//! The cells along one side of a grid.
+struct Ruler {
+    int cells = 0;
+    double origin = 0;
+    double cellSize = 1;
+
+    //! Outside 0..cells-1 if the coordinate is in none.
+    template <class T>
+    IMGSTATS_HOST_DEVICE int cellOf(T coordinate) const
+    {
+        if constexpr (std::is_integral_v<T>) {
+            if (origin == 0 && cellSize == 1)
+                return coordinate;
+        }
+        const double place = (coordinate - origin) / cellSize;
+        return place >= 0 && place < cells ? static_cast<int>(place) : -1;
+    }
+};
+
+//! Gives each point its segment: from labels, or from coordinates if there is a grid.
+struct Labeller {
+    Layout source;
+    Layout mask;
+    int maps = 1;
+    uint32_t points = 0;
+    int segments = 0;
+    int ignored = -1;
+    Ruler x;
+    Ruler y;
+
+    IMGSTATS_HOST_DEVICE bool hasGrid() const { return x.cells > 0; }
+    IMGSTATS_HOST_DEVICE bool keeps(int label) const { return isWithin(label, segments) && label != ignored; }
+
+    //! Of points `first`, `first + stride` and so on. -1 for one that is left out, or past the last.
+    template <int kCount>
+    IMGSTATS_HOST_DEVICE void load(uint32_t map, int64_t first, int stride, int (&labels)[kCount]) const
+    {
+        const auto readEach = [&](const Layout& layout, auto use) {
+            const uint8_t* start = layout.data + layout.maps.offsetOf(map);
+            IMGSTATS_UNROLL
+            for (int i = 0; i < kCount; ++i)
+                use(i, start + layout.items.offsetOf(static_cast<uint32_t>(
+                                   lesser(first + int64_t{i} * stride, int64_t{points} - 1))));
+        };
+        if (hasGrid()) {
+            CoordinateDepths::tryDispatch(source.depth, [&](auto tag) {
+                using T = typename decltype(tag)::Type;
+                T xs[kCount];
+                T ys[kCount];
+                readEach(source, [&](int i, const uint8_t* point) {
+                    xs[i] = readOnly(reinterpret_cast<const T*>(point));
+                    ys[i] = readOnly(reinterpret_cast<const T*>(point) + 1);
+                });
+                IMGSTATS_UNROLL
+                for (int i = 0; i < kCount; ++i) {
+                    const int column = x.cellOf(xs[i]);
+                    const int row = y.cellOf(ys[i]);
+                    labels[i] = isWithin(column, x.cells) && isWithin(row, y.cells) ? row * x.cells + column : -1;
+                }
+            });
+        } else {
+            LabelDepths::tryDispatch(source.depth, [&](auto tag) {
+                using T = typename decltype(tag)::Type;
+                readEach(source,
+                         [&](int i, const uint8_t* label) { labels[i] = readOnly(reinterpret_cast<const T*>(label)); });
+            });
+        }
+        if (mask.data != nullptr)
+            readEach(mask, [&](int i, const uint8_t* marked) { labels[i] = readOnly(marked) != 0 ? labels[i] : -1; });
+        IMGSTATS_UNROLL
+        for (int i = 0; i < kCount; ++i)
+            labels[i] = keeps(labels[i]) && first + int64_t{i} * stride < points ? labels[i] : -1;
+    }
+
+    IMGSTATS_HOST_DEVICE int at(uint32_t map, int64_t point) const
+    {
+        int label[1] = {};
+        load(map, point, 0, label);
+        return label[0];
+    }
+
+    //! The same, given what it says of every point in row-major order.
+    Labeller resolvedAs(int* labels) const
+    {
+        return {Layout::packed(labels, CV_32S, maps, points, 1), {}, maps, points, segments, -1, {}, {}};
+    }
+};
+
+//! From the pixels of a label map to those of features, along one side.
+struct Scale {
+    struct Taps {
+        int first;
+        int second;
+        float fraction;
+    };
+
+    int from = 0;
+    int to = 0;
+    Divisor twiceFrom;
+    float reciprocal = 0;
+
+    static Scale of(int from, int to) { return {from, to, Divisor(uint64_t{2} * from), 0.5F / static_cast<float>(from)}; }
+
+    //! In integers, so that a centre on the border of two pixels falls the same way everywhere.
+    IMGSTATS_HOST_DEVICE Taps tapsOf(uint32_t pixel, FeatureSampling sampling) const
+    {
+        const uint64_t centre = (uint64_t{2} * pixel + 1) * to;
+        const uint64_t back = sampling == SAMPLE_NEAREST ? 0 : from;
+        const uint64_t place = centre > back ? centre - back : 0;
+        const auto first = static_cast<int>(twiceFrom.divide(place));
+        const auto rest = static_cast<uint32_t>(place - first * twiceFrom.value());
+        const bool between = sampling != SAMPLE_NEAREST && rest > 0 && first + 1 < to;
+        return {first, first + (between ? 1 : 0), static_cast<float>(rest) * reciprocal};
+    }
+};
+
+struct Resampling {
+    //! The four items round a point, and how to mix their samples.
+    struct Corners {
+        uint32_t items[4];
+        float across;
+        float down;
+
+        IMGSTATS_HOST_DEVICE float mix(float topLeft, float topRight, float bottomLeft, float bottomRight) const
+        {
+            return between(between(topLeft, topRight, across), between(bottomLeft, bottomRight, across), down);
+        }
+
+    private:
+        IMGSTATS_HOST_DEVICE static float between(float a, float b, float fraction)
+        {
+            return a == b ? a : std::fma(fraction, b, (1 - fraction) * a);
+        }
+    };
+
+    Scale x;
+    Scale y;
+    Divisor width;
+    FeatureSampling sampling = SAMPLE_BILINEAR;
+
+    IMGSTATS_HOST_DEVICE bool given() const { return x.from > 0; }
+
+    IMGSTATS_HOST_DEVICE Corners cornersOf(uint32_t point) const
+    {
+        const uint32_t row = width.divide(point);
+        const Scale::Taps across = x.tapsOf(point - row * x.from, sampling);
+        const Scale::Taps down = y.tapsOf(row, sampling);
+        const uint32_t top = down.first * x.to;
+        const uint32_t bottom = down.second * x.to;
+        return {{top + across.first, top + across.second, bottom + across.first, bottom + across.second},
+                across.fraction,
+                down.fraction};
+    }
+};
+
+struct Samples {
+    Layout layout;
+    int channels = 0;
+    double noData = missing<double>();
+    bool negates = false;
+    Resampling resampling;
+
+    IMGSTATS_HOST_DEVICE bool needsPreparing() const { return negates || !std::isnan(noData); }
+
+    template <class V>
+    IMGSTATS_HOST_DEVICE V prepared(V sample) const
+    {
+        return sample == static_cast<V>(noData) ? missing<V>() : (negates ? -sample : sample);
+    }
+
+    //! Of the channel that begins at `start`.
+    template <class T, class V>
+    IMGSTATS_HOST_DEVICE V at(const uint8_t* start, uint32_t point) const
+    {
+        const auto read = [&](uint32_t item) {
+            const T sample = readOnly(reinterpret_cast<const T*>(start + layout.items.offsetOf(item)));
+            return prepared(static_cast<V>(widen(sample)));
+        };
+        if (!std::is_same_v<V, float> || !resampling.given())
+            return read(point);
+        const Resampling::Corners corners = resampling.cornersOf(point);
+        const uint32_t* items = corners.items;
+        return corners.mix(read(items[0]), read(items[1]), read(items[2]), read(items[3]));
+    }
+};
+
+//! Where one statistic goes.
+struct Result {
+    PoolOp op = POOL_MAX;
+    Layout layout;
+    uint64_t emptyBits = 0;
+
+    template <class T, class V>
+    IMGSTATS_HOST_DEVICE T convert(V value, bool isEmpty) const
+    {
+        T filler;
+        memcpy(&filler, &emptyBits, sizeof filler);
+        return isEmpty ? filler : narrow<T>(value);
+    }
+
+    template <class V>
+    IMGSTATS_HOST_DEVICE void store(uint8_t* address, V value, bool isEmpty) const
+    {
+        AllDepths::tryDispatch(layout.depth, [&](auto tag) {
+            using T = typename decltype(tag)::Type;
+            *reinterpret_cast<T*>(address) = convert<T>(value, isEmpty);
+        });
+    }
+
+    template <class Partial>
+    IMGSTATS_HOST_DEVICE void put(uint8_t* address, const Partial& partial) const
+    {
+        partial.report(op, [&](auto value, bool isEmpty) { store(address, value, isEmpty); });
+    }
+};
+
+//! Any statistic may be wanted twice: as the call's own, and as an optional output.
+struct Results {
+    static constexpr int kMost = POOL_ARGMIN + 1;
+
+    int count = 0;
+    Result wanted[kMost];
+
+    template <class Partial>
+    IMGSTATS_HOST_DEVICE void put(uint32_t map, uint32_t segment, uint32_t channel, const Partial& partial) const
+    {
+        IMGSTATS_KEEP_ROLLED
+        for (int i = 0; i < count; ++i)
+            wanted[i].put(wanted[i].layout.at(map, segment, channel), partial);
+    }
+};
+
+struct PoolJob {
+    Labeller labeller;
+    Samples samples;
+    Gathered gathered = Gathered::kNothing;
+    Results results;
+    Results medians;
+    QuantileRule rule = QUANTILE_LINEAR;
+    int width = 0; //!< Of the rows of points, if they form an image.
+
+    //! The samples as the partials take them.
+    Samples gatheredSamples() const
+    {
+        Samples read = samples;
+        read.negates = gathered == Gathered::kPeak && results.wanted[0].op == POOL_MIN;
+        return read;
+    }
+};
+
+//! Each point takes the samples of its segment, or else `filler`.
+struct UnpoolJob {
+    Labeller labeller;
+    Layout table;
+    Layout dst;
+    int channels = 0;
+    uint64_t filler = 0;
+};
+
+} // namespace cv::imgstats::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "opencv2/imgstats/detail/pool_arrays.hpp"
+
+namespace cv::imgstats::detail {
+
+//! The segment of every point, map after map.
+std::vector<int> resolve(const Labeller& labeller);
+
+int highestLabel(const Labeller& labeller);
+
+//! `labels` is what `resolve` gives for the job.
+void pool(const PoolJob& job, const int* labels);
+
+void unpool(const UnpoolJob& job);
+
+} // namespace cv::imgstats::detail
