@@ -20,14 +20,15 @@ Strategy strategyFor(const Device& device, const PoolJob& job, bool planned)
     const bool peak = job.gathered == Gathered::kPeak;
     if ((!peak && (planned || job.gathered != Gathered::kTotal)) || samples.resampling.given() || job.labeller.points == 0 || knob("G", 0))
         return Strategy::kGroups;
-    if (peak && isInWholePlanes(samples.layout))
-        return Strategy::kTiles;
 
+    // Atomics that miss the L2 cache are slow, and so is clearing a table that large.
+    const auto isCached = [&](int channels) { return sizeof(Peak) * job.labeller.segments * channels <= device.l2Bytes; };
     const bool interleaved = samples.layout.isInterleaved();
     const bool wide = samples.channels >= (interleaved ? knob("WIDE", kFewestGroupedChannels) : kFewestGroupedPlanes);
-    // Atomics that miss the L2 cache are slow, and so is clearing a table that large.
-    const size_t tableBytes = (peak ? sizeof(Peak) : sizeof(Total)) * job.labeller.segments * (interleaved ? samples.channels : 1);
-    return tableBytes > device.l2Bytes || (wide && (planned || !peak)) ? Strategy::kGroups : Strategy::kStrips;
+    if (peak && isInWholePlanes(samples.layout) && (wide || isCached(kNarrowestTile)))
+        return Strategy::kTiles;
+    const bool fitsKeys = int64_t{job.labeller.segments} * (interleaved ? samples.channels : 1) <= INT_MAX;
+    return !fitsKeys || (wide && (!peak || !isCached(samples.channels))) ? Strategy::kGroups : Strategy::kStrips;
 }
 
 //! In rounds of maps, whose positions and groups 31 bits can count.
@@ -39,7 +40,7 @@ void groupAndPool(const Workspace& workspace, const PoolJob& job)
     for (int64_t first = 0; first < labeller.maps; first += perRound) {
         Workspace round(workspace.stream());
         const auto maps = static_cast<int>(std::min(perRound, labeller.maps - first));
-        poolGroups(round, job, groupQuickly(round, labeller, static_cast<int>(first), maps, readsThroughOrder(job)));
+        poolGroups(round, job, groupQuickly(round, labeller, static_cast<int>(first), maps, readsThroughOrder(job)), true);
     }
 }
 
@@ -57,7 +58,7 @@ void pool(Workspace& workspace, const PoolJob& job, const Groups* planned)
     else if (strategy == Strategy::kTiles)
         poolInTiles(workspace, job);
     else if (planned != nullptr)
-        poolGroups(workspace, job, *planned);
+        poolGroups(workspace, job, *planned, false);
     else
         groupAndPool(workspace, job);
 }

@@ -19,10 +19,9 @@ inline int groupSizeFor(const Layout& layout)
 {
     if (!layout.isInterleaved())
         return 1;
-    const uint64_t channels = layout.channels.size(0);
-    auto addressBits = reinterpret_cast<uintptr_t>(layout.data);
-    for (const int level : {0, 1})
-        addressBits |= layout.maps.stride(level) | layout.items.stride(level);
+    const uint32_t channels = layout.channels.size();
+    const uintptr_t addressBits =
+        reinterpret_cast<uintptr_t>(layout.data) | layout.maps.offsetBits() | layout.items.offsetBits();
     if (channels % 4 == 0 && addressBits % (4 * CV_ELEM_SIZE1(layout.depth)) == 0)
         return 4;
     return channels % 3 == 0 ? 3 : 1;

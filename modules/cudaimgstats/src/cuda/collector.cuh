@@ -3,7 +3,7 @@
 // Takes the partials of a block's threads to a table in global memory, with as few atomics as it can.
 
 #include "accumulators.cuh"
-#include "key_cache.cuh"
+#include "line_cache.cuh"
 
 namespace cv::imgstats::gpu {
 
@@ -28,16 +28,13 @@ public:
     using Word = typename Atomics::Word;
 
     //! The block must synchronise afterwards.
-    __device__ void clear()
-    {
-        cache_.clear();
-        for (int i = threadIdx.x; i < kSlots * kWords; i += kThreads)
-            cached_[i] = 0;
-    }
+    __device__ void clear() { cache_.clear(); }
 
-    //! By a whole warp. A negative key brings nothing.
-    __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], bool keysRepeat, Word* table)
+    //! By a whole warp. A negative key brings nothing. Lanes that are `spacing` apart have neighbouring pixels.
+    __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], int spacing, Word* table)
     {
+        // Matching is slowest where all keys differ, and there it gains nothing.
+        const bool keysRepeat = spacing < kWarpSize && __any_sync(kAllLanes, __shfl_up_sync(kAllLanes, key, spacing) == key && key >= 0 && laneInWarp() >= spacing);
         const bool leads = (!keysRepeat || mergeEquals(key, partials)) && key >= 0;
         const uint32_t leaders = __ballot_sync(kAllLanes, leads);
         int* targets = targets_[warpInBlock()];
@@ -56,7 +53,7 @@ public:
         for (uint32_t i = laneInWarp(); i < __popc(leaders) * kWords; i += kWarpSize) {
             const int target = targets[i / kWords];
             if (target < 0)
-                merge(cached_ + ~target * kWords, i, staged[i]);
+                merge(&cache_[~target], i, staged[i]);
             else
                 merge(table + int64_t{target} * kWords, i, staged[i]);
         }
@@ -67,12 +64,10 @@ public:
     __device__ void drain(Word* table)
     {
         __syncthreads();
-        for (uint32_t i = threadIdx.x; i < kSlots * kWords; i += kThreads)
-            merge(table + int64_t{cache_.keys[i / kWords]} * kWords, i, cached_[i]);
+        cache_.forEachUsed([&](Word word, int64_t i) { Atomics::merge(table + i, word, laneInWarp() % Atomics::kWords); });
     }
 
 private:
-    static constexpr int kSlots = 128;
     static constexpr uint32_t kWords = kChannels * Atomics::kWords;
 
     __device__ static uint32_t lanesBefore() { return (1U << laneInWarp()) - 1; }
@@ -101,10 +96,9 @@ private:
         return (equals & lanesBefore()) == 0;
     }
 
-    Word cached_[kSlots * kWords];
+    LineCache<Word, kWords> cache_;
     Word staged_[kThreads / kWarpSize][kWarpSize * kWords];
     int targets_[kThreads / kWarpSize][kWarpSize];
-    KeyCache<kSlots> cache_;
 };
 
 } // namespace cv::imgstats::gpu

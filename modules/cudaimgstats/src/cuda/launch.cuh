@@ -18,6 +18,16 @@ struct Extent {
     int64_t blocks;
     int threads;
     size_t sharedBytes = 0;
+    int layers = 1; //!< Of blocks, along y.
+};
+
+//! Exact while the dividend times the divisor is below 2^21, as it is within a block.
+struct SmallDivisor {
+    uint32_t value;
+    uint32_t reciprocal;
+
+    static SmallDivisor of(uint32_t value) { return {value, ceilDiv<uint32_t>(1 << 21, value)}; }
+    __device__ uint32_t divide(uint32_t dividend) const { return (uint64_t{dividend} * reciprocal) >> 21; }
 };
 
 //! Enough blocks to give each item a thread.
@@ -72,7 +82,7 @@ void enqueue(const Workspace& workspace, Start start, void (*kernel)(Parameters.
         attribute.id = cudaLaunchAttributeCooperative;
         attribute.val.cooperative = 1;
     }
-    const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(extent.blocks)),
+    const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(extent.blocks), extent.layers),
                                     dim3(extent.threads),
                                     extent.sharedBytes,
                                     workspace.stream(),

@@ -15,15 +15,6 @@ enum class Loads : uint8_t {
     kColumns //!< A word of 8- or 16-bit samples of neighbouring columns.
 };
 
-//! Exact while the dividend times the divisor is below 2^21, as it is within a tile.
-struct SmallDivisor {
-    uint32_t value;
-    uint32_t reciprocal;
-
-    static SmallDivisor of(uint32_t value) { return {value, ceilDiv<uint32_t>(1 << 21, value)}; }
-    __device__ uint32_t divide(uint32_t dividend) const { return (uint64_t{dividend} * reciprocal) >> 21; }
-};
-
 /** A slice is the planes of 32 samples of a column, and which of them are valid. The full slices interleave, so that
 neighbouring threads read neighbouring memory. What is left over makes one more slice, of the column's last 32 samples.
 No load then needs a test for the end of the column. */

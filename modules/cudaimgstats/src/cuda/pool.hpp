@@ -42,11 +42,14 @@ void groupStably(Workspace& workspace, const Labeller& labeller, const Groups& g
 //! Whether channels lie in planes of their own, each without gaps.
 inline bool isInWholePlanes(const Layout& layout)
 {
-    return !layout.isInterleaved() && layout.items.levels() == 1 && layout.items.stride(0) == CV_ELEM_SIZE1(layout.depth);
+    return !layout.isInterleaved() && !layout.items.hasGaps() && layout.items.step() == CV_ELEM_SIZE1(layout.depth);
 }
 
 //! A Peak or a Total, by atomics, for runs of one label down the columns of an image.
 void poolInStrips(Workspace& workspace, const PoolJob& job);
+
+//! A narrower row of floats would not fill a sector.
+constexpr int kNarrowestTile = 8;
 
 //! A Peak of whole planes, by atomics that each cover many planes.
 void poolInTiles(Workspace& workspace, const PoolJob& job);
@@ -55,14 +58,13 @@ void poolInTiles(Workspace& workspace, const PoolJob& job);
 bool readsThroughOrder(const PoolJob& job);
 
 //! Any partial, with no atomics: equal groups give equal bits.
-void poolGroups(Workspace& workspace, const PoolJob& job, const Groups& groups);
+void poolGroups(Workspace& workspace, const PoolJob& job, const Groups& groups, bool followsKernel);
 
 //! The channel count of interleaved copies is a multiple of this.
 int interleavingWidth(int channels);
 
-//! Copies whole planes to packed, interleaved floats, each item to its position if there are `groups`.
-void interleave(const Workspace& workspace, const Samples& samples, Slice slice, const Groups* groups, float* dst,
-                bool chained);
+//! Copies whole planes to packed, interleaved floats, each item to its position if there are `groups`. Chained.
+void interleave(const Workspace& workspace, const Samples& samples, Slice slice, const Groups* groups, float* dst);
 
 void poolMedians(Workspace& workspace, const PoolJob& job);
 

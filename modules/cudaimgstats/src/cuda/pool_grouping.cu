@@ -1,7 +1,7 @@
 // Works out the segment of each point, and orders the points by it.
 
-#include "key_cache.cuh"
-#include "pool.hpp"
+#include "accumulators.cuh"
+#include "line_cache.cuh"
 #include "primitives.hpp"
 
 namespace cv::imgstats::gpu {
@@ -9,7 +9,6 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kPointsPerThread = 8;
-constexpr int kCachedGroups = 512;
 
 //! A thread's points, kThreads apart, in one of the maps from `firstMap` on.
 class Batch {
@@ -55,16 +54,15 @@ __global__ void __launch_bounds__(kThreads) resolveKernel(const __grid_constant_
 }
 
 //! Counts each group, and gives each point a rank in its own. The first lane of a run of equal labels acts for all.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 4)
     rankKernel(const __grid_constant__ Labeller labeller, int firstMap, uint32_t* sizes, uint32_t* ranks)
 {
-    __shared__ KeyCache<kCachedGroups> cache;
-    __shared__ uint32_t counts[kCachedGroups];
-    cache.clear();
-    for (int slot = threadIdx.x; slot < kCachedGroups; slot += kThreads)
-        counts[slot] = 0;
+    __shared__ LineCache<uint32_t, 1> counts;
+    releaseSuccessor();
+    counts.clear();
     const Batch batch(labeller, firstMap);
     __syncthreads();
+    awaitPredecessor();
 
     const int lane = laneInWarp();
     uint32_t own[kPointsPerThread] = {};
@@ -78,14 +76,12 @@ __global__ void __launch_bounds__(kThreads)
         slots[i] = -1;
         if (leaders[i] == lane && group >= 0) {
             const int length = __ffs(static_cast<int>((firsts >> 1 | 1U << 31) >> lane));
-            slots[i] = cache.claim(group);
-            own[i] = slots[i] >= 0 ? atomicAdd(counts + slots[i], length) : atomicAdd(sizes + group, length);
+            slots[i] = counts.claim(group);
+            own[i] = slots[i] >= 0 ? atomicAdd(&counts[slots[i]], length) : atomicAdd(sizes + group, length);
         }
     }
     __syncthreads();
-    for (int slot = threadIdx.x; slot < kCachedGroups; slot += kThreads)
-        if (counts[slot] > 0)
-            counts[slot] = atomicAdd(sizes + cache.keys[slot], counts[slot]);
+    counts.forEachUsed([&](uint32_t& count, int64_t group) { count = atomicAdd(sizes + group, count); });
     __syncthreads();
 #pragma unroll
     for (int i = 0; i < kPointsPerThread; ++i) {
@@ -100,6 +96,7 @@ __global__ void __launch_bounds__(kThreads) placeKernel(const __grid_constant__ 
 {
     releaseSuccessor();
     const Batch batch(labeller, groups.firstMap);
+    awaitPredecessor();
     uint32_t positions[kPointsPerThread];
 #pragma unroll
     for (int i = 0; i < kPointsPerThread; ++i)
@@ -149,8 +146,8 @@ void resolve(const Workspace& workspace, const Labeller& labeller, int* labels)
 Labeller asPlainLabels(Workspace& workspace, const Labeller& labeller, const Layout& other)
 {
     const auto& own = labeller.source.items;
-    if (!labeller.hasGrid() && labeller.mask.data == nullptr &&
-        (own.levels() == 1 || other.items.levels() == 1 || own.size(0) == other.items.size(0)))
+    const bool isDirect = !labeller.hasGrid() || (labeller.source.depth == CV_32S && labeller.x.isUnit() && labeller.y.isUnit());
+    if (isDirect && labeller.mask.data == nullptr && (!own.hasGaps() || !other.items.hasGaps() || own.size() == other.items.size()))
         return labeller;
     int* labels = workspace.allocate<int>(size_t{labeller.points} * labeller.maps);
     resolve(workspace, labeller, labels);
@@ -161,11 +158,11 @@ Groups groupQuickly(Workspace& workspace, const Labeller& labeller, int firstMap
 {
     const size_t points = size_t{labeller.points} * maps;
     const size_t starts = (labeller.segments + size_t{1}) * maps + 1;
-    const Groups groups{firstMap, maps, workspace.allocateZeros<uint32_t>(starts),
-                        makesOrder ? workspace.allocate<uint32_t>(points) : nullptr, workspace.allocate<uint32_t>(points)};
-    launch(workspace, rankKernel, Batch::extent(labeller, maps), labeller, firstMap, groups.starts, groups.positions);
+    Groups groups{firstMap, maps, nullptr, makesOrder ? workspace.allocate<uint32_t>(points) : nullptr, workspace.allocate<uint32_t>(points)};
+    groups.starts = emptyAccumulators<uint32_t>(workspace, static_cast<int64_t>(starts));
+    launchChained(workspace, rankKernel, Batch::extent(labeller, maps), labeller, firstMap, groups.starts, groups.positions);
     sumBefore(workspace, groups.starts, starts);
-    launch(workspace, placeKernel, Batch::extent(labeller, maps), labeller, groups);
+    launchChained(workspace, placeKernel, Batch::extent(labeller, maps), labeller, groups);
     return groups;
 }
 

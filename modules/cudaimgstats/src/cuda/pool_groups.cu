@@ -1,7 +1,5 @@
-// Pools points that are ordered by segment. Every sum is made in an order that the groups alone decide.
-
-#include "channel_groups.cuh"
-#include "teams.cuh"
+#include "accumulators.cuh"
+#include "reducer.cuh"
 #include "tile.cuh"
 
 namespace cv::imgstats::gpu {
@@ -11,190 +9,90 @@ constexpr int kThreads = Teams::kThreads;
 #ifndef GMINB
 #define GMINB 4
 #endif
-constexpr int kMostBlocksForLongSegments = 1024;
+constexpr int kBlocksPerMultiprocessorForLong = 4;
 
 // Planes are interleaved first, a slice at a time, unless they are too few to fill half a sector.
 constexpr int kFewestInterleavedChannels = 4;
 constexpr int64_t kInterleavedBytes = 128 << 20;
 
-//! One slice of a job.
-struct Reduction {
-    Samples samples;
-    Slice read; //!< Where `samples` has the slice.
-    Slice slice;
-    Teams teams;
-    const uint32_t* order; //!< Null if the samples are already in order.
-    void* chunkPartials;
-    bool writesPlanes;
-};
-
-template <class V, int kBatch, int kChannels, bool kResamples>
-__device__ __forceinline__ void read(const Samples& samples, const uint8_t* start, const uint32_t (&items)[kBatch],
-                                     V (&values)[kBatch][kChannels])
-{
-    if constexpr (kResamples) {
-#pragma unroll
-        for (int i = 0; i < kBatch; ++i) {
-            const Resampling::Corners corners = samples.resampling.cornersOf(items[i]);
-            V around[4][kChannels] = {};
-            read<V, 4, kChannels, false>(samples, start, corners.items, around);
-#pragma unroll
-            for (int c = 0; c < kChannels; ++c)
-                values[i][c] = corners.mix(around[0][c], around[1][c], around[2][c], around[3][c]);
-        }
-    } else {
-        const uint8_t* addresses[kBatch];
-#pragma unroll
-        for (int i = 0; i < kBatch; ++i)
-            addresses[i] = start + samples.layout.items.offsetOf(items[i]);
-        loadGroups(samples, addresses, values);
-    }
-}
-
-//! Adds a thread's points. Each step already loads the next step's points, since the samples wait for them.
-template <class Partial, int kChannels, bool kResamples>
-__device__ __forceinline__ void gather(const Reduction& job, const Work& work, int row, int channel,
-                                       Partial (&partials)[kChannels])
-{
-    using V = typename Partial::Value;
-    constexpr int kBatch = kResamples ? 1 : (kChannels == 1 ? 8 : 4);
-    if (row >= work.count)
-        return;
-    const uint8_t* start = job.samples.layout.startOf(job.read.firstMap + work.map, job.read.firstChannel + channel);
-    const uint32_t mapStart = *job.teams.startsOf(work.map);
-    const uint32_t gapStart = mapStart + work.firstChunk * job.teams.chunkLength;
-    const uint32_t gap = work.chunks * job.teams.chunkLength;
-    const auto itemsFrom = [&](uint32_t first, uint32_t (&items)[kBatch]) {
-#pragma unroll
-        for (int i = 0; i < kBatch; ++i) {
-            uint32_t position = work.begin + ::min(first + i * work.rows, work.count - 1);
-            position += position >= gapStart ? gap : 0;
-            items[i] = job.order != nullptr ? job.order[position] : position - mapStart;
-        }
-    };
-
-    uint32_t next[kBatch];
-    itemsFrom(row, next);
-#pragma unroll 1
-    for (uint32_t first = row; first < work.count; first += kBatch * work.rows) {
-        uint32_t items[kBatch];
-        memcpy(items, next, sizeof items);
-        itemsFrom(first + kBatch * work.rows, next);
-        V values[kBatch][kChannels] = {};
-        read<V, kBatch, kChannels, kResamples>(job.samples, start, items, values);
-#pragma unroll
-        for (int i = 0; i < kBatch; ++i) {
-            if (first + i * work.rows >= work.count)
-                break;
-#pragma unroll
-            for (int c = 0; c < kChannels; ++c)
-                partials[c].add(values[i][c], items[i]);
-        }
-    }
-}
-
-//! A block's partials, a row for each row of threads. The odd pitch lets lanes read down as well as across.
-template <class Partial, int kChannels>
-class Board {
-public:
-    __device__ explicit Board(const Teams& teams) : width_(teams.lanes * kChannels) {}
-
-    __device__ Partial& at(int row, int channel) const
-    {
-        alignas(16) __shared__ uint8_t storage[(kThreads * kChannels + kThreads) * sizeof(Partial)];
-        return reinterpret_cast<Partial*>(storage)[row * (width_ | 1) + channel];
-    }
-
-    //! Leaves each team's partials in its first row.
-    __device__ __forceinline__ void addUp(Partial (&partials)[kChannels], int rows, int row, int lane, bool exists) const
-    {
-        const int member = row % rows;
-        for (int distance = 1;; distance *= 2) {
-            // A row is written once, when it has taken in all that it is to.
-            if (exists && (distance >= rows ? member == 0 : (member & (2 * distance - 1)) == distance)) {
-#pragma unroll
-                for (int c = 0; c < kChannels; ++c)
-                    at(row, lane * kChannels + c) = partials[c];
-            }
-            __syncthreads();
-            if (distance >= rows)
-                return;
-            if (exists && (member & (2 * distance - 1)) == 0 && member + distance < rows) {
-#pragma unroll
-                for (int c = 0; c < kChannels; ++c)
-                    partials[c].merge(at(row + distance, lane * kChannels + c));
-            }
-        }
-    }
-
-private:
-    int width_;
-};
-
-template <class Partial, int kChannels, bool kResamples>
+//! Lists the long segments, and reports them as empty for now.
+template <class Reducer>
 __global__ void __launch_bounds__(kThreads, GMINB)
-    reduceKernel(const __grid_constant__ Reduction job, const __grid_constant__ Results results, bool secondPass)
+    shortKernel(const __grid_constant__ Reduction job, const __grid_constant__ Results results)
 {
     const Teams& teams = job.teams;
-    const Board<Partial, kChannels> board(teams);
-    const int row = teams.byLanes.divide(threadIdx.x);
-    const int lane = threadIdx.x - row * teams.lanes;
-    const int slabStart = blockIdx.x % teams.slabs * teams.lanes * kChannels;
-    const int width = ::min(teams.lanes * kChannels, job.slice.channels - slabStart);
-    const bool exists = row < teams.rows && lane * kChannels < width;
-    const auto chunkPartial = [&](const Work& work, uint32_t chunk, int channel) -> Partial& {
-        return static_cast<Partial*>(job.chunkPartials)[(size_t{work.map} * teams.chunksPerMap + chunk) * job.slice.channels +
-                                                        slabStart + channel];
-    };
     releaseSuccessor();
+    Reducer reducer(job);
+    const uint32_t map = blockIdx.y;
+    const uint32_t team = teams.rowsPerTeam.divide(reducer.row);
+    const uint32_t member = reducer.row - team * teams.rowsPerTeam.value;
+    const uint8_t* samples = reducer.samplesOf(map);
+    const uint32_t* starts = teams.startsOf(map);
+    uint32_t first = reducer.task * teams.turns * teams.perBlock.value;
+    const uint32_t end = ::min(first + teams.turns * teams.perBlock.value, teams.segments);
     awaitPredecessor();
 
-    const uint32_t tasks = secondPass ? *teams.longCount : gridDim.x / teams.slabs;
-    for (uint32_t task = blockIdx.x / teams.slabs; task < tasks; task += gridDim.x / teams.slabs) {
-        const Work work = secondPass ? teams.secondPass(task) : teams.firstPass(task, row, slabStart == 0 && lane == 0);
-        if (work.kind == Work::kNone)
-            return;
-        Partial partials[kChannels];
-        if (exists)
-            gather<Partial, kChannels, kResamples>(job, work, row % work.rows, slabStart + lane * kChannels, partials);
-#pragma unroll 2
-        for (uint32_t chunk = row; exists && chunk < work.chunks; chunk += work.rows) {
-#pragma unroll
-            for (int c = 0; c < kChannels; ++c)
-                partials[c].merge(chunkPartial(work, work.firstChunk + chunk, ::min(lane * kChannels + c, width - 1)));
-        }
-        board.addUp(partials, work.rows, row, lane, exists && row < work.teams * work.rows);
-
-        // Neighbouring threads write neighbouring results, and each keeps either its segment or its channel.
-        const int fastest = job.writesPlanes ? work.teams : width;
-        const int slowest = job.writesPlanes ? width : work.teams;
-        const int fast = threadIdx.x % fastest;
-        const int step = kThreads / fastest;
+    const uint32_t mapStart = starts[0];
 #pragma unroll 1
-        for (int slow = threadIdx.x / fastest; slow < slowest && threadIdx.x < step * fastest; slow += step) {
-            const int team = job.writesPlanes ? fast : slow;
-            const int channel = job.writesPlanes ? slow : fast;
-            // The second pass overwrites what the first reports of a long segment.
-            const Partial partial = board.at(team * work.rows, channel);
-            if (work.kind == Work::kChunk)
-                chunkPartial(work, work.first, channel) = partial;
-            else
-                results.put(job.slice.firstMap + work.map, work.first + team, job.slice.firstChannel + slabStart + channel,
-                            partial);
+    for (; first < end; first += teams.perBlock.value) {
+        const uint32_t count = ::min(end - first, teams.perBlock.value);
+        const bool takesPart = reducer.exists() && team < count;
+        Stretch stretch;
+        if (takesPart) {
+            stretch.begin = starts[first + team];
+            stretch.count = starts[first + team + 1] - stretch.begin;
         }
-        if (secondPass)
-            __syncthreads();
+        if (stretch.count > teams.longestShort) {
+            stretch.count = 0;
+            if (member == 0 && reducer.leadsRow())
+                teams.longSegments[atomicAdd(teams.longCount, 1)] = {map, first + team};
+        }
+        reducer.gather(samples, mapStart, stretch, member, teams.rowsPerTeam.value);
+        __syncthreads();
+        reducer.addUp(member, teams.rowsPerTeam.value, takesPart);
+        reducer.put(results, map, first, count);
+    }
+}
+
+//! Sums up the chunks of long segments, or, launched again, finishes those segments.
+template <class Reducer>
+__global__ void __launch_bounds__(kThreads, GMINB)
+    longKernel(const __grid_constant__ Reduction job, const __grid_constant__ Results results, bool finishes)
+{
+    const Teams& teams = job.teams;
+    releaseSuccessor();
+    Reducer reducer(job);
+    awaitPredecessor();
+    const uint32_t listed = *teams.longCount;
+    const uint32_t tasks = finishes || listed == 0 ? listed : teams.chunksPerMap() * job.slice.maps;
+#pragma unroll 1
+    for (uint32_t task = reducer.task; task < tasks; task += teams.slabs.divide(gridDim.x)) {
+        const uint2 place = finishes ? teams.longSegments[task] : uint2{task / teams.chunksPerMap(), task % teams.chunksPerMap()};
+        Stretch stretch = finishes ? teams.longSegment(place.x, place.y) : teams.chunk(place.x, place.y);
+        if (!finishes && stretch.count == 0)
+            continue;
+        stretch.count = reducer.exists() ? stretch.count : 0;
+        reducer.gather(reducer.samplesOf(place.x), *teams.startsOf(place.x), stretch, reducer.row, teams.rows);
+        reducer.mergeChunks(place.x, stretch);
+        __syncthreads();
+        reducer.addUp(reducer.row, teams.rows, reducer.exists());
+        if (finishes)
+            reducer.put(results, place.x, place.y, 1);
+        else
+            reducer.putChunk(place.x, place.y);
     }
 }
 
 struct Kernel {
-    void (*function)(Reduction, Results, bool);
+    void (*forShort)(Reduction, Results);
+    void (*forLong)(Reduction, Results, bool);
     int groupChannels;
     size_t partialBytes;
 };
 
 template <class Partial, int kChannels, bool kResamples = false>
-constexpr Kernel kKernelOf{reduceKernel<Partial, kChannels, kResamples>, kChannels, sizeof(Partial)};
+constexpr Kernel kKernelOf{shortKernel<Reducer<Partial, kChannels, kResamples>>,
+                           longKernel<Reducer<Partial, kChannels, kResamples>>, kChannels, sizeof(Partial)};
 
 Kernel kernelFor(Gathered gathered, int groupChannels, bool resamples)
 {
@@ -233,7 +131,7 @@ bool readsThroughOrder(const PoolJob& job)
     return !interleavesFirst(job) || job.samples.resampling.given() || reportsPoints(job.results);
 }
 
-void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& groups)
+void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& groups, bool followsKernel)
 {
     PoolJob job = wanted;
     const bool copies = interleavesFirst(job);
@@ -244,7 +142,7 @@ void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& group
     const Kernel kernel = kernelFor(job.gathered, copies ? 4 : groupSizeFor(samples.layout), resamples);
     const bool throughOrder = readsThroughOrder(job);
 
-    const uint64_t items = samples.layout.items.size(0);
+    const uint64_t items = samples.layout.items.size();
     const int width = copies ? interleavingWidth(samples.channels) : 1;
     std::vector<Reduction> rounds;
     size_t copyLength = 0;
@@ -263,7 +161,7 @@ void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& group
                          round.read = {};
                          copyLength = std::max(copyLength, slice.maps * items * padded);
                      }
-                     partialBytes = std::max(partialBytes, kernel.partialBytes * slice.maps * round.teams.chunksPerMap * slice.channels);
+                     partialBytes = std::max(partialBytes, kernel.partialBytes * slice.maps * round.teams.chunksPerMap() * slice.channels);
                      longSegments = std::max(longSegments, round.teams.mostLongSegments(slice.maps));
                      rounds.push_back(round);
                  });
@@ -271,8 +169,9 @@ void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& group
     auto* copy = workspace.allocate<float>(copyLength);
     auto* chunkPartials = workspace.allocate<uint8_t>(partialBytes);
     auto* list = workspace.allocate<uint2>(longSegments);
-    auto* listLengths = workspace.allocateZeros<uint32_t>(rounds.size());
-    bool chained = false;
+    // The copy reads the positions at once, so they must be there.
+    auto* listLengths = emptyAccumulators<uint32_t>(workspace, static_cast<int64_t>(rounds.size()), copies || !followsKernel ? Start::kInOrder : Start::kEarly);
+    const int64_t resident = kBlocksPerMultiprocessorForLong * workspace.device().multiprocessors;
     for (Reduction& round : rounds) {
         Teams& teams = round.teams;
         teams.longSegments = list;
@@ -280,16 +179,18 @@ void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& group
         round.chunkPartials = chunkPartials;
         if (copies) {
             round.samples.layout.data = reinterpret_cast<uint8_t*>(copy);
-            interleave(workspace, samples, round.slice, throughOrder ? nullptr : &groups, copy, chained);
+            interleave(workspace, samples, round.slice, throughOrder ? nullptr : &groups, copy);
         }
-        enqueue(workspace, copies ? Start::kEarly : Start::kInOrder, kernel.function,
-                {int64_t{teams.tasksPerMap} * round.slice.maps * teams.slabs, kThreads}, round, job.results, false);
-        if (teams.hasLongSegments())
-            launchChained(workspace, kernel.function,
-                          {std::min<int64_t>(teams.mostLongSegments(round.slice.maps), kMostBlocksForLongSegments) * teams.slabs,
-                           kThreads},
-                          round, job.results, true);
-        chained = true;
+        const auto slabs = static_cast<int64_t>(teams.slabs.value());
+        const int maps = round.slice.maps;
+        launchChained(workspace, kernel.forShort,
+                      {ceilDiv<int64_t>(teams.segments, teams.turns * teams.perBlock.value) * slabs, kThreads, 0, maps}, round,
+                      job.results);
+        if (teams.mostLongSegments(maps) == 0)
+            continue;
+        const auto extentFor = [&](int64_t tasks) { return Extent{std::min(tasks, std::max<int64_t>(resident / slabs, 1)) * slabs, kThreads}; };
+        launchChained(workspace, kernel.forLong, extentFor(int64_t{teams.chunksPerMap()} * maps), round, job.results, false);
+        launchChained(workspace, kernel.forLong, extentFor(teams.mostLongSegments(maps)), round, job.results, true);
     }
 }
 

@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(Strips::kThreads)
     Descent column(strips, at, job.dst, at.channel);
     for (int left = at.rows; left > 0; left -= kRowsInFlight) {
         int labels[kRowsInFlight] = {};
-        loadLabels(job.labeller.source.depth, labelColumn, left, labels);
+        loadLabels(job.labeller, labelColumn, left, labels);
         Group groups[kRowsInFlight];
 #pragma unroll
         for (int i = 0; i < kRowsInFlight; ++i) {

@@ -80,12 +80,12 @@ __global__ void __launch_bounds__(kThreads, MINB)
     const auto handOver = [&](Run& run) {
         awaitPredecessor();
         collector.collect(labeller.keeps(run.label) ? run.label * strips.groupsPerPixel + at.groupInPixel : -1,
-                          run.partials, strips.groupsPerPixel < kWarpSize, tables + at.image * wordsPerImage);
+                          run.partials, strips.groupsPerPixel, tables + at.image * wordsPerImage);
         run.label = -1;
     };
     for (int first = 0; first < strips.height; first += Source::kRows) {
         int labels[Source::kRows] = {};
-        loadLabels(labeller.source.depth, labelColumn, at.rows - first, labels);
+        loadLabels(labeller, labelColumn, at.rows - first, labels);
         source.load(at.rows - first);
 #pragma unroll
         for (int i = 0; i < Source::kRows; ++i) {

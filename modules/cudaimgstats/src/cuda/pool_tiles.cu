@@ -2,7 +2,6 @@
 // sectors instead of touching 32. Each round takes as many planes as fit the L2 cache.
 
 #include "accumulators.cuh"
-#include "key_cache.cuh"
 #include "tile.cuh"
 
 namespace cv::imgstats::gpu {
@@ -11,70 +10,105 @@ namespace {
 constexpr int kThreads = Tiling::kThreads;
 constexpr int kItemsPerThread = Tiling::kItemsPerThread;
 using Atomics = Accumulator<Peak>;
+#ifndef TMINB
+#define TMINB 5
+#endif
+
+constexpr int kScatteredTiles = 4;
+
+//! A condition in C++ would become a branch round each atomic.
+__device__ void mergeUnlessEmpty(uint32_t* into, uint32_t rank)
+{
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p red.global.max.u32 [%0], %1; }" ::"l"(into), "r"(rank));
+}
+
+/** The segments of a block's points. A crowded segment's atomics would queue up in the L2 cache, so one of its points in
+a tile acts as the deputy of the others. */
+template <int kLength>
+struct Points {
+    static constexpr int kCount = kLength * kScatteredTiles;
+    static constexpr int kPerThread = kCount / kThreads;
+
+    int segments[kCount];
+    int deputies[kCount];
+    uint32_t tilesWithDeputies;
+
+    __device__ __forceinline__ void find(const Labeller& labeller, uint32_t map, uint32_t first)
+    {
+        int own[kPerThread] = {};
+        labeller.load(map, int64_t{first} + threadIdx.x, kThreads, own);
+        const auto pointOf = [](int i) { return static_cast<int>(threadIdx.x) + i * kThreads; };
+        const auto slotOf = [&](int i) { return pointOf(i) / kLength * kLength + __umulhi(own[i] * 0x9E3779B1U, kLength); };
+        if (threadIdx.x == 0)
+            tilesWithDeputies = 0;
+#pragma unroll
+        for (int i = 0; i < kPerThread; ++i) {
+            segments[pointOf(i)] = own[i];
+            atomicExch(deputies + slotOf(i), pointOf(i));
+        }
+        __syncthreads();
+        int found[kPerThread];
+#pragma unroll
+        for (int i = 0; i < kPerThread; ++i) {
+            const int last = deputies[slotOf(i)];
+            found[i] = own[i] >= 0 && segments[last] == own[i] && last != pointOf(i) ? last % kLength : -1;
+            if (__any_sync(kAllLanes, found[i] >= 0) && laneInWarp() == 0)
+                atomicOr(&tilesWithDeputies, 1U << pointOf(i) / kLength);
+        }
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < kPerThread; ++i)
+            deputies[pointOf(i)] = found[i];
+    }
+};
 
 template <int kWidth>
-__global__ void __launch_bounds__(kThreads, 5)
-    scatterKernel(const __grid_constant__ Samples samples, const __grid_constant__ Labeller labeller, Tiling tiling,
-                  uint32_t* tables)
+__global__ void __launch_bounds__(kThreads, TMINB)
+    scatterKernel(const __grid_constant__ Samples samples, const __grid_constant__ Labeller labeller,
+                  const __grid_constant__ Tiling tiling, uint32_t* tables)
 {
     using Shape = Tile<kWidth>;
-    constexpr int kSlots = 2 * Shape::kLength;
     __shared__ uint32_t ranks[kWidth][Shape::kPitch];
-    __shared__ int segments[Shape::kLength];
-    __shared__ int deputies[kSlots];
+    __shared__ Points<Shape::kLength> points;
     releaseSuccessor();
     const Shape tile(tiling);
+    uint32_t* own = ranks[Shape::slotAcross()];
+    auto* ofSlot = reinterpret_cast<uint32_t(*)[kWidth]>(tables + int64_t{tile.bundle} * labeller.segments * kWidth + Shape::slotAcross());
 
-    const auto findSegments = [&] {
-#pragma unroll 1
-        for (int i = threadIdx.x; i < Shape::kLength; i += kThreads) {
-            segments[i] = labeller.at(tile.map, int64_t{tile.first} + i);
-            atomicExch(deputies + slotOf<kSlots>(segments[i]), i);
-        }
-    };
-    tile.load(samples, ranks, findSegments, [](float sample) {
+    const auto rankOf = [](float sample) {
         uint32_t rank = 0;
         Atomics::encode({sample}, &rank);
         return rank;
-    });
-    __syncthreads();
-
-    // A crowded segment's atomics would queue up in the L2 cache, so one of its points in the tile acts for the others.
-    const auto deputyOf = [&](int point) {
-        const int deputy = deputies[slotOf<kSlots>(segments[point])];
-        return segments[point] >= 0 && segments[deputy] == segments[point] ? deputy : point;
     };
-    bool repeats = false;
-    for (int i = threadIdx.x; i < Shape::kLength; i += kThreads)
-        repeats |= deputyOf(i) != i;
-    uint32_t* own = ranks[Shape::slotAcross()];
-    if (__syncthreads_or(repeats) != 0) {
+    const auto scatter = [&](int done) {
+        if ((points.tilesWithDeputies & 1U << done / Shape::kLength) != 0) {
 #pragma unroll 4
-        for (int i = 0; i < kItemsPerThread; ++i)
-            if (const int point = Shape::positionAcross(i), deputy = deputyOf(point); deputy != point) {
-                atomicMax(own + deputy, own[point]);
-                own[point] = 0;
+            for (int i = 0; i < kItemsPerThread; ++i) {
+                const int point = Shape::positionAcross(i);
+                if (const int deputy = points.deputies[done + point]; deputy >= 0) {
+                    atomicMax(own + deputy, own[point]);
+                    own[point] = 0;
+                }
             }
-        __syncthreads();
-    }
-
-    awaitPredecessor();
-    if (!tile.has(Shape::slotAcross()))
-        return;
-    uint32_t* ofSlot = tables + int64_t{tile.bundle} * labeller.segments * kWidth + Shape::slotAcross();
+            __syncthreads();
+        }
+        awaitPredecessor();
+        if (!tile.has(Shape::slotAcross()))
+            return;
 #pragma unroll
-    for (int i = 0; i < kItemsPerThread; ++i) {
-        const int segment = segments[Shape::positionAcross(i)];
-        const uint32_t rank = own[Shape::positionAcross(i)];
-        if (segment >= 0 && rank != 0)
-            Atomics::merge(ofSlot + int64_t{segment} * kWidth, rank, 0);
-    }
+        for (int i = 0; i < kItemsPerThread; ++i) {
+            const int segment = points.segments[done + Shape::positionAcross(i)];
+            const uint32_t rank = own[Shape::positionAcross(i)];
+            mergeUnlessEmpty(ofSlot[segment], segment >= 0 ? rank : 0);
+        }
+    };
+    tile.forEach(samples, ranks, [&] { points.find(labeller, tile.map, tile.first); }, rankOf, scatter);
 }
 
 //! Turns accumulators into planes, and leaves them cleared for the next round.
 template <int kWidth>
 __global__ void __launch_bounds__(kThreads)
-    finishKernel(uint32_t* tables, Tiling tiling, const __grid_constant__ Result result)
+    finishKernel(uint32_t* tables, const __grid_constant__ Tiling tiling, const __grid_constant__ Result result)
 {
     using Shape = Tile<kWidth>;
     __shared__ uint32_t ranks[kWidth][Shape::kPitch];
@@ -123,17 +157,17 @@ void poolInTiles(Workspace& workspace, const PoolJob& job)
     const Samples samples = job.gatheredSamples();
     const int64_t cachedPlanes = cachedAccumulatorBytes(workspace) * knob("TC", 100) / 100 / sizeof(uint32_t) / labeller.segments;
     int widest = TileWidths::kLargest;
-    while (widest > TileWidths::kValues[0] && cachedPlanes < widest)
+    while (widest > kNarrowestTile && cachedPlanes < widest)
         widest /= 2;
 
     TileWidths::dispatch(std::min(widest, samples.channels), [&](auto width) {
         constexpr int kWidth = decltype(width)::value;
         uint32_t* tables = nullptr;
         forEachSlice({0, labeller.maps, 0, samples.channels}, cachedPlanes, kWidth, [&](Slice slice) {
-            const Tiling points(slice, labeller.points, kWidth);
-            const Tiling segments(slice, labeller.segments, kWidth);
+            const Tiling points(slice, labeller.points, kWidth, kScatteredTiles);
+            const Tiling segments(slice, labeller.segments, kWidth, 1);
             if (tables == nullptr)
-                tables = emptyAccumulators<uint32_t>(workspace, int64_t{slice.maps} * segments.bundlesPerMap * kWidth *
+                tables = emptyAccumulators<uint32_t>(workspace, segments.bundles() * kWidth *
                                                                     labeller.segments);
             launchChained(workspace, scatterKernel<kWidth>, points.extent(), samples, labeller, points, tables);
             launchChained(workspace, finishKernel<kWidth>, segments.extent(), tables, segments, job.results.wanted[0]);

@@ -1,6 +1,8 @@
+#include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
+#include "launch.cuh"
 #include "primitives.hpp"
 
 namespace cv::imgstats::gpu {
@@ -13,6 +15,28 @@ void withStorage(Workspace& workspace, const Algorithm& algorithm)
     size_t bytes = 0;
     CV_CUDEV_SAFE_CALL(algorithm(nullptr, bytes));
     CV_CUDEV_SAFE_CALL(algorithm(workspace.allocate<uint8_t>(bytes), bytes));
+}
+
+// One block sums up to this many numbers sooner than CUB's two launches do.
+constexpr int kSumThreads = 1024;
+constexpr int kSumsPerThread = 4;
+
+__global__ void __launch_bounds__(kSumThreads) sumKernel(uint32_t* numbers, uint32_t count)
+{
+    using Scan = cub::BlockScan<uint32_t, kSumThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ Scan::TempStorage storage;
+    releaseSuccessor();
+    awaitPredecessor();
+    const uint32_t first = threadIdx.x * kSumsPerThread;
+    uint32_t own[kSumsPerThread];
+#pragma unroll
+    for (int i = 0; i < kSumsPerThread; ++i)
+        own[i] = first + i < count ? numbers[first + i] : 0;
+    Scan(storage).ExclusiveSum(own, own);
+#pragma unroll
+    for (int i = 0; i < kSumsPerThread; ++i)
+        if (first + i < count)
+            numbers[first + i] = own[i];
 }
 
 } // namespace
@@ -35,6 +59,8 @@ template void sortPairs(Workspace&, Sortable<uint64_t>&, Sortable<uint32_t>&, ui
 
 void sumBefore(Workspace& workspace, uint32_t* numbers, size_t count)
 {
+    if (count <= kSumThreads * kSumsPerThread)
+        return launchChained(workspace, sumKernel, {1, kSumThreads}, numbers, static_cast<uint32_t>(count));
     withStorage(workspace, [&](void* storage, size_t& bytes) {
         return cub::DeviceScan::ExclusiveSum(storage, bytes, numbers, static_cast<uint32_t>(count), workspace.stream());
     });

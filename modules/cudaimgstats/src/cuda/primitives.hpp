@@ -24,7 +24,7 @@ struct Sortable {
 template <class Key>
 void sortPairs(Workspace& workspace, Sortable<Key>& keys, Sortable<uint32_t>& values, uint32_t count, int bits);
 
-//! Replaces each number with the sum of those before it.
+//! Replaces each number with the sum of those before it. Must follow a kernel of the same call.
 void sumBefore(Workspace& workspace, uint32_t* numbers, size_t count);
 
 //! How many bits hold every number up to this.

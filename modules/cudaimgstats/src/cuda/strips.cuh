@@ -39,9 +39,9 @@ struct Strips {
     {
         constexpr uint32_t kFewestNaturalRows = 32;
         constexpr uint32_t kFoldedWidth = 1024;
-        const auto& rows = layout.items.levels() > 1 ? layout.items : labeller.source.items;
+        const auto& rows = layout.items.hasGaps() ? layout.items : labeller.source.items;
         const bool natural = naturalWidth > 1 && labeller.points / naturalWidth >= kFewestNaturalRows;
-        fold(labeller.points, rows.levels() > 1 ? rows.size(0) : (natural ? naturalWidth : kFoldedWidth));
+        fold(labeller.points, rows.hasGaps() ? rows.size() : (natural ? naturalWidth : kFoldedWidth));
     }
 
     void fold(uint32_t points, uint32_t rowWidth)
@@ -118,17 +118,25 @@ private:
     int64_t step_;
 };
 
-//! Unchecked labels, and -1 past the end of the strip.
+//! Unchecked labels, and -1 past the end of the strip. The labeller is one that asPlainLabels gave.
 template <int kCount>
-__device__ __forceinline__ void loadLabels(int depth, Descent& column, int left, int (&labels)[kCount])
+__device__ __forceinline__ void loadLabels(const Labeller& labeller, Descent& column, int left, int (&labels)[kCount])
 {
     const uint8_t* addresses[kCount];
     column.next(left, addresses);
-    LabelDepths::tryDispatch(depth, [&](auto tag) {
+    if (labeller.hasGrid()) {
 #pragma unroll
-        for (int i = 0; i < kCount; ++i)
-            labels[i] = __ldg(reinterpret_cast<const typename decltype(tag)::Type*>(addresses[i]));
-    });
+        for (int i = 0; i < kCount; ++i) {
+            const auto* point = reinterpret_cast<const int*>(addresses[i]);
+            labels[i] = labeller.cellAt(__ldg(point), __ldg(point + 1));
+        }
+    } else {
+        LabelDepths::tryDispatch(labeller.source.depth, [&](auto tag) {
+#pragma unroll
+            for (int i = 0; i < kCount; ++i)
+                labels[i] = __ldg(reinterpret_cast<const typename decltype(tag)::Type*>(addresses[i]));
+        });
+    }
 #pragma unroll
     for (int i = 0; i < kCount; ++i)
         labels[i] = i < left ? labels[i] : -1;

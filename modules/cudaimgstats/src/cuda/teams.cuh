@@ -8,15 +8,8 @@
 
 namespace cv::imgstats::gpu {
 
-//! A thread's part: every `rows`-th position of a range, but for those in a run of chunks.
-struct Work {
-    enum Kind : uint8_t { kNone, kChunk, kSegments };
-
-    Kind kind = kNone;
-    uint32_t map = 0;   //!< Within the slice.
-    uint32_t first = 0; //!< The chunk, or the block's first segment.
-    int teams = 1;
-    int rows = 0;
+//! Some positions of one map, but for a gap in them that a run of chunks covers.
+struct Stretch {
     uint32_t begin = 0;
     uint32_t count = 0;
     uint32_t firstChunk = 0;
@@ -28,16 +21,14 @@ struct Teams {
 
     uint32_t points;
     uint32_t segments;
-    int lanes;
-    int slabs; //!< Of channels, each for a block of its own.
+    Divisor slabs; //!< Of channels, each for a block of its own.
+    SmallDivisor lanes{};
     int rows;
-    int rowsPerTeam;
-    int perBlock;
+    SmallDivisor rowsPerTeam{};
+    SmallDivisor perBlock{};
+    int turns; //!< How many segments a team takes, which spreads the cost of starting a block.
     uint32_t chunkLength;
-    uint32_t chunksPerMap;
     uint32_t longestShort;
-    uint32_t tasksPerMap;
-    Divisor byLanes;
 
     const uint32_t* starts = nullptr; //!< From the slice's first map on.
     uint2* longSegments = nullptr;    //!< Map and segment.
@@ -49,65 +40,48 @@ struct Teams {
     {
         constexpr int64_t kThreadsToFill = 1 << 19;
         const int groups = ceilDiv(channels, groupChannels);
-        slabs = ceilDiv(groups, groupChannels == 1 ? 32 : 16);
-        lanes = ceilDiv(groups, slabs);
-        byLanes = Divisor(lanes);
-        rows = kThreads / lanes;
+        slabs = Divisor(ceilDiv(groups, groupChannels == 1 ? 32 : 16));
+        lanes = SmallDivisor::of(ceilDiv<uint32_t>(groups, slabs.value()));
+        rows = kThreads / static_cast<int>(lanes.value);
 
-        const auto perThread =
-            static_cast<uint32_t>(std::clamp<int64_t>(int64_t{points} * maps * groups / kThreadsToFill, 8, knob("PT", 64)));
-        rowsPerTeam = 1;
-        while (rowsPerTeam < rows && rowsPerTeam * perThread / 2 < points / segments)
-            rowsPerTeam *= 2;
-        perBlock = std::max(rows / rowsPerTeam, 1);
-        rowsPerTeam = rows / perBlock;
+        const auto shareOf = [&](int64_t items, int least, int most) {
+            return static_cast<int>(std::clamp<int64_t>(items * maps * groups / kThreadsToFill, least, most));
+        };
+        const uint32_t perThread = shareOf(points, 8, knob("PT", 64));
+        int wanted = 1;
+        while (wanted < rows && wanted * perThread / 2 < points / segments)
+            wanted *= 2;
+        perBlock = SmallDivisor::of(std::max(rows / wanted, 1));
+        rowsPerTeam = SmallDivisor::of(rows / perBlock.value);
+        turns = wanted == 1 ? shareOf(segments, 1, knob("TU", 4)) : 1;
         chunkLength = perThread * rows;
-        longestShort = std::max<uint32_t>(2 * perThread * rowsPerTeam, rows);
-        chunksPerMap = hasLongSegments() ? points / chunkLength : 0;
-        tasksPerMap = chunksPerMap + ceilDiv<uint32_t>(segments, perBlock);
+        longestShort = std::max<uint32_t>(2 * perThread * rowsPerTeam.value, rows);
     }
 
-    bool hasLongSegments() const { return points > longestShort; }
-    int64_t mostLongSegments(int maps) const { return int64_t{maps} * std::min(points / longestShort, segments); }
+    IMGSTATS_HOST_DEVICE uint32_t chunksPerMap() const { return points / chunkLength; }
+    int64_t mostLongSegments(int maps) const { return int64_t{maps} * std::min(points / (longestShort + 1), segments); }
 
     __device__ const uint32_t* startsOf(uint32_t map) const { return starts + size_t{map} * (segments + 1); }
 
-    //! Chunks come first, since they take longest.
-    __device__ Work firstPass(uint32_t task, int row, bool lists) const
+    //! By the whole block. Nothing unless the chunk lies within a long segment.
+    __device__ Stretch chunk(uint32_t map, uint32_t index) const
     {
-        const uint32_t map = task / tasksPerMap;
-        task %= tasksPerMap;
         const uint32_t* own = startsOf(map);
-        if (task < chunksPerMap) {
-            const uint32_t begin = own[0] + task * chunkLength;
-            const uint32_t segment = segmentAt(own, begin);
-            const uint32_t end = own[segment + 1];
-            if (segment == segments || end - own[segment] <= longestShort || end - begin < chunkLength)
-                return {};
-            return {Work::kChunk, map, task, 1, rows, begin, chunkLength};
-        }
-
-        const uint32_t first = (task - chunksPerMap) * perBlock;
-        Work work{Work::kSegments, map, first, static_cast<int>(::min(segments - first, perBlock)), rowsPerTeam};
-        if (const int team = row / rowsPerTeam; team < work.teams) {
-            work.begin = own[first + team];
-            work.count = own[first + team + 1] - work.begin;
-            if (work.count > longestShort && lists && row % rowsPerTeam == 0)
-                longSegments[atomicAdd(longCount, 1)] = {map, first + team};
-            work.count = work.count > longestShort ? 0 : work.count;
-        }
-        return work;
+        const uint32_t begin = own[0] + index * chunkLength;
+        const uint32_t segment = segmentAt(own, begin);
+        const uint32_t end = own[segment + 1];
+        const bool inside = segment < segments && end - own[segment] > longestShort && end - begin >= chunkLength;
+        return {begin, inside ? chunkLength : 0};
     }
 
-    __device__ Work secondPass(uint32_t task) const
+    __device__ Stretch longSegment(uint32_t map, uint32_t segment) const
     {
-        const uint2 listed = longSegments[task];
-        const uint32_t* own = startsOf(listed.x);
-        const uint32_t begin = own[listed.y];
-        const uint32_t end = own[listed.y + 1];
-        const uint32_t firstChunk = ceilDiv<uint64_t>(begin - own[0], chunkLength);
-        const uint32_t chunks = ::max((end - own[0]) / chunkLength, firstChunk) - firstChunk;
-        return {Work::kSegments, listed.x, listed.y, 1, rows, begin, end - begin - chunks * chunkLength, firstChunk, chunks};
+        const uint32_t* own = startsOf(map);
+        const uint32_t begin = own[segment];
+        const uint32_t end = own[segment + 1];
+        const uint32_t first = begin == own[0] ? 0 : (begin - own[0] - 1) / chunkLength + 1;
+        const uint32_t chunks = ::max((end - own[0]) / chunkLength, first) - first;
+        return {begin, end - begin - chunks * chunkLength, first, chunks};
     }
 
 private:

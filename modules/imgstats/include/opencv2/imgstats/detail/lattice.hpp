@@ -24,6 +24,9 @@ public:
         return value_ == 1 ? index : highProduct(index, reciprocal_);
     }
 
+    //! Saves the test for a divisor of 1, which gives 0 here.
+    IMGSTATS_HOST_DEVICE uint32_t divideUnlessOne(uint32_t index) const { return highProduct(index, reciprocal_); }
+
 private:
     IMGSTATS_HOST_DEVICE static uint64_t highProduct(uint64_t narrow, uint64_t wide)
     {
@@ -38,9 +41,10 @@ private:
     uint64_t reciprocal_ = 0;
 };
 
-template <int kMostLevels>
-class LatticeOf {
+class Lattice {
 public:
+    static constexpr int kMostLevels = 8;
+
     //! Adds a dimension round those so far. False if there is no room, which takes a view with gaps in many dimensions.
     bool enclose(uint64_t count, int64_t spacing)
     {
@@ -73,8 +77,6 @@ public:
     template <class Index>
     IMGSTATS_HOST_DEVICE int64_t offsetOf(Index index) const
     {
-        if constexpr (kMostLevels == 2 && sizeof(Index) == 4)
-            return levels_ == 1 ? static_cast<uint32_t>(index) * strides_[0] : offsetInTwoLevels(index);
         int64_t offset = 0;
         IMGSTATS_KEEP_ROLLED
         for (int level = 0; level + 1 < levels_; ++level) {
@@ -94,6 +96,44 @@ private:
     int64_t strides_[kMostLevels] = {};
 };
 
-using Lattice = LatticeOf<8>;
+//! A Lattice of one or two levels, in a few instructions and with no branch. Step holds its strides.
+template <class Step>
+class Pitch {
+public:
+    Pitch() = default;
+    Pitch(uint64_t count, int64_t spacing) : size_(count), step_(spacing) {}
+
+    explicit Pitch(const Lattice& lattice) : Pitch(lattice.size(0), lattice.stride(0))
+    {
+        if (lattice.levels() > 1) {
+            rows_ = Divisor(size_);
+            gap_ = lattice.stride(1) - int64_t{size_} * step_;
+        }
+    }
+
+    static bool holds(const Lattice& lattice)
+    {
+        const Pitch pitch(lattice);
+        return lattice.levels() <= 2 && pitch.step_ == lattice.stride(0) &&
+               (!pitch.hasGaps() || pitch.offsetOf(pitch.size_) == lattice.stride(1));
+    }
+
+    IMGSTATS_HOST_DEVICE bool hasGaps() const { return rows_.value() > 1; }
+    //! How many lie between two gaps.
+    IMGSTATS_HOST_DEVICE uint32_t size() const { return size_; }
+    IMGSTATS_HOST_DEVICE int64_t step() const { return step_; }
+    int64_t offsetBits() const { return step_ | gap_; }
+
+    IMGSTATS_HOST_DEVICE int64_t offsetOf(uint32_t index) const
+    {
+        return int64_t{index} * step_ + int64_t{rows_.divideUnlessOne(index)} * gap_;
+    }
+
+private:
+    Divisor rows_;
+    uint32_t size_ = 1;
+    Step step_ = 0;
+    Step gap_ = 0;
+};
 
 } // namespace cv::imgstats::detail

@@ -33,15 +33,16 @@ void requireDepth(const Checker& check, const Tensor& tensor)
 inline Layout layoutOf(const Checker& check, const Tensor& tensor, const std::string& roles)
 {
     const Shape element = tensor.element();
-    Layout layout{tensor.data, element.depth(), {}, {}, {}};
-    layout.channels.enclose(element.channels(), static_cast<int64_t>(element.sampleBytes()));
-    for (int axis = tensor.empty() ? -1 : tensor.dims() - 1; axis >= 0; --axis) {
-        auto& lattice = roles[axis] == 'm' ? layout.maps : (roles[axis] == 'i' ? layout.items : layout.channels);
-        const bool fits = lattice.enclose(tensor.sizes[axis], static_cast<int64_t>(tensor.steps[axis]));
-        if (!fits)
-            require(check, false, tensor, "have gaps in fewer dimensions; clone it");
-    }
-    return layout;
+    Lattice maps;
+    Lattice items;
+    Lattice channels;
+    channels.enclose(element.channels(), static_cast<int64_t>(element.sampleBytes()));
+    for (int axis = tensor.empty() ? -1 : tensor.dims() - 1; axis >= 0; --axis)
+        (roles[axis] == 'm' ? maps : (roles[axis] == 'i' ? items : channels))
+            .enclose(tensor.sizes[axis], static_cast<int64_t>(tensor.steps[axis]));
+    if (!Pitch<int64_t>::holds(maps) || !Pitch<uint32_t>::holds(items) || !Pitch<int64_t>::holds(channels))
+        require(check, false, tensor, "have gaps of less than 4 GB between its rows; clone it");
+    return {tensor.data, element.depth(), Pitch<int64_t>(maps), Pitch<uint32_t>(items), Pitch<int64_t>(channels)};
 }
 
 //! The first axis as several, of these sizes.

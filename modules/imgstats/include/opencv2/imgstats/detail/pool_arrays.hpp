@@ -23,19 +23,16 @@ IMGSTATS_HOST_DEVICE bool isWithin(int index, int count)
 struct Layout {
     uint8_t* data = nullptr;
     int depth = 0;
-    LatticeOf<2> maps;
-    LatticeOf<2> items;
-    LatticeOf<2> channels;
+    Pitch<int64_t> maps;
+    Pitch<uint32_t> items;
+    Pitch<int64_t> channels;
 
     //! Without gaps, and with the channels innermost.
-    static Layout packed(void* data, int depth, uint64_t maps, uint64_t items, uint64_t channels)
+    static Layout packed(void* data, int depth, int64_t maps, int64_t items, int64_t channels)
     {
-        Layout layout{static_cast<uint8_t*>(data), depth, {}, {}, {}};
         const int64_t bytes = CV_ELEM_SIZE1(depth);
-        layout.channels.enclose(channels, bytes);
-        layout.items.enclose(items, bytes * static_cast<int64_t>(channels));
-        layout.maps.enclose(maps, bytes * static_cast<int64_t>(channels * items));
-        return layout;
+        return {static_cast<uint8_t*>(data), depth, Pitch<int64_t>(maps, bytes * channels * items),
+                Pitch<uint32_t>(items, bytes * channels), Pitch<int64_t>(channels, bytes)};
     }
 
     IMGSTATS_HOST_DEVICE uint8_t* startOf(uint32_t map, uint32_t channel) const
@@ -49,9 +46,9 @@ struct Layout {
     }
 
     //! Whether an item's channels lie side by side.
-    IMGSTATS_HOST_DEVICE bool isInterleaved() const
+    bool isInterleaved() const
     {
-        return channels.levels() == 1 && (channels.size(0) == 1 || channels.stride(0) == CV_ELEM_SIZE1(depth));
+        return !channels.hasGaps() && (channels.size() == 1 || channels.step() == CV_ELEM_SIZE1(depth));
     }
 };
 
@@ -61,12 +58,14 @@ struct Ruler {
     double origin = 0;
     double cellSize = 1;
 
+    IMGSTATS_HOST_DEVICE bool isUnit() const { return origin == 0 && cellSize == 1; }
+
     //! Outside 0..cells-1 if the coordinate is in none.
     template <class T>
     IMGSTATS_HOST_DEVICE int cellOf(T coordinate) const
     {
         if constexpr (std::is_integral_v<T>) {
-            if (origin == 0 && cellSize == 1)
+            if (isUnit())
                 return coordinate;
         }
         const double place = (coordinate - origin) / cellSize;
@@ -88,16 +87,22 @@ struct Labeller {
     IMGSTATS_HOST_DEVICE bool hasGrid() const { return x.cells > 0; }
     IMGSTATS_HOST_DEVICE bool keeps(int label) const { return isWithin(label, segments) && label != ignored; }
 
+    IMGSTATS_HOST_DEVICE int cellAt(int column, int row) const
+    {
+        return isWithin(column, x.cells) && isWithin(row, y.cells) ? row * x.cells + column : -1;
+    }
+
     //! Of points `first`, `first + stride` and so on. -1 for one that is left out, or past the last.
     template <int kCount>
     IMGSTATS_HOST_DEVICE void load(uint32_t map, int64_t first, int stride, int (&labels)[kCount]) const
     {
+        const auto left = static_cast<int>(lesser(points - first, int64_t{kCount} * stride));
+        const auto base = static_cast<uint32_t>(left > 0 ? first : 0);
         const auto readEach = [&](const Layout& layout, auto use) {
             const uint8_t* start = layout.data + layout.maps.offsetOf(map);
             IMGSTATS_UNROLL
             for (int i = 0; i < kCount; ++i)
-                use(i, start + layout.items.offsetOf(static_cast<uint32_t>(
-                                   lesser(first + int64_t{i} * stride, int64_t{points} - 1))));
+                use(i, start + layout.items.offsetOf(base + (i * stride < left ? i * stride : 0)));
         };
         if (hasGrid()) {
             CoordinateDepths::tryDispatch(source.depth, [&](auto tag) {
@@ -109,11 +114,8 @@ struct Labeller {
                     ys[i] = readOnly(reinterpret_cast<const T*>(point) + 1);
                 });
                 IMGSTATS_UNROLL
-                for (int i = 0; i < kCount; ++i) {
-                    const int column = x.cellOf(xs[i]);
-                    const int row = y.cellOf(ys[i]);
-                    labels[i] = isWithin(column, x.cells) && isWithin(row, y.cells) ? row * x.cells + column : -1;
-                }
+                for (int i = 0; i < kCount; ++i)
+                    labels[i] = cellAt(x.cellOf(xs[i]), y.cellOf(ys[i]));
             });
         } else {
             LabelDepths::tryDispatch(source.depth, [&](auto tag) {
@@ -126,13 +128,13 @@ struct Labeller {
             readEach(mask, [&](int i, const uint8_t* marked) { labels[i] = readOnly(marked) != 0 ? labels[i] : -1; });
         IMGSTATS_UNROLL
         for (int i = 0; i < kCount; ++i)
-            labels[i] = keeps(labels[i]) && first + int64_t{i} * stride < points ? labels[i] : -1;
+            labels[i] = keeps(labels[i]) && i * stride < left ? labels[i] : -1;
     }
 
     IMGSTATS_HOST_DEVICE int at(uint32_t map, int64_t point) const
     {
         int label[1] = {};
-        load(map, point, 0, label);
+        load(map, point, 1, label);
         return label[0];
     }
 
@@ -143,7 +145,7 @@ struct Labeller {
     }
 };
 
-//! From the pixels of a label map to those of features, along one side.
+//! From the pixels of a label map to those of features, along one side. The product of the two is below 2^31.
 struct Scale {
     struct Taps {
         int first;
@@ -161,11 +163,10 @@ struct Scale {
     //! In integers, so that a centre on the border of two pixels falls the same way everywhere.
     IMGSTATS_HOST_DEVICE Taps tapsOf(uint32_t pixel, FeatureSampling sampling) const
     {
-        const uint64_t centre = (uint64_t{2} * pixel + 1) * to;
-        const uint64_t back = sampling == SAMPLE_NEAREST ? 0 : from;
-        const uint64_t place = centre > back ? centre - back : 0;
-        const auto first = static_cast<int>(twiceFrom.divide(place));
-        const auto rest = static_cast<uint32_t>(place - first * twiceFrom.value());
+        const uint32_t back = sampling == SAMPLE_NEAREST ? 0 : from;
+        const uint32_t place = greater((2 * pixel + 1) * to, back) - back;
+        const auto first = static_cast<int>(twiceFrom.divideUnlessOne(place));
+        const uint32_t rest = place - 2U * first * from;
         const bool between = sampling != SAMPLE_NEAREST && rest > 0 && first + 1 < to;
         return {first, first + (between ? 1 : 0), static_cast<float>(rest) * reciprocal};
     }

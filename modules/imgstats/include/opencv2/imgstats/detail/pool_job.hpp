@@ -39,9 +39,9 @@ inline Pairing pairWithLabels(const Checker& check, const Membership& by, const 
     if (src.dims() == 4) {
         requireDepth<DepthsHeldBy<float>>(check, src);
         if (src.element().channels() != 1 || src.sizes[0] != labeller.maps ||
-            int64_t{src.sizes[2]} * src.sizes[3] > INT_MAX)
+            std::max({int64_t{src.sizes[2]} * src.sizes[3], int64_t{src.sizes[2]} * size.height, int64_t{src.sizes[3]} * size.width}) > INT_MAX)
             require(check, false, src,
-                    format("be %d x C x h x w, of one channel and under 2^31 pixels a plane", labeller.maps));
+                    format("be %d x C x h x w, of one channel, with h w, h H and w W below 2^31", labeller.maps));
         samples.layout = layoutOf(check, src, "mcii");
         samples.channels = src.sizes[1];
         if (size != Size(src.sizes[3], src.sizes[2]))

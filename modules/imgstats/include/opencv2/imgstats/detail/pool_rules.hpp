@@ -66,8 +66,9 @@ struct Total {
     template <class Put>
     IMGSTATS_HOST_DEVICE void report(PoolOp op, Put put) const
     {
-        // Dividing by 0 would send a whole warp down the slow path.
-        put(op == POOL_MEAN ? sum / greater(count, 1U) : (op == POOL_SUM ? sum : count), op == POOL_MEAN && count == 0);
+        // A zero on either side would send a whole warp down the slow path of the division.
+        const double mean = (sum != 0 ? sum : 1) / greater(count, 1U);
+        put(op == POOL_COUNT ? count : (op == POOL_MEAN && sum != 0 ? mean : sum), op == POOL_MEAN && count == 0);
     }
 };
 

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "launch.cuh"
+
+namespace cv::imgstats::gpu {
+
+/** Room in shared memory for the first lines of a table that a block uses. The L2 cache takes the atomics on one line one
+at a time, so a busy line would hold up the whole device; but busy lines come early, and so stay in the block. */
+template <class Word, int kWordsPerKey>
+class LineCache {
+public:
+    static constexpr int kLineBytes = 128;
+    static constexpr uint32_t kLines = 128;
+    static constexpr uint32_t kKeysPerLine = kLineBytes / (sizeof(Word) * kWordsPerKey);
+    static constexpr uint32_t kWordsPerLine = kKeysPerLine * kWordsPerKey;
+
+    //! The block must synchronise afterwards.
+    __device__ void clear()
+    {
+        for (uint32_t i = threadIdx.x; i < kLines; i += blockDim.x)
+            lines_[i] = kFree;
+        for (uint32_t i = threadIdx.x; i < sizeof words_ / sizeof(uint4); i += blockDim.x)
+            reinterpret_cast<uint4*>(words_)[i] = {};
+    }
+
+    //! Where the key's words start, or -1 if another line has the room.
+    __device__ int claim(uint32_t key)
+    {
+        // Neighbouring lines never collide, and those a power of two apart seldom.
+        const uint32_t line = key / kKeysPerLine;
+        const uint32_t slot = (line + line / kLines * 37) % kLines;
+        const uint32_t holder = atomicCAS(lines_ + slot, kFree, line);
+        return holder == kFree || holder == line ? static_cast<int>(slot * kWordsPerLine + key % kKeysPerLine * kWordsPerKey) : -1;
+    }
+
+    __device__ Word& operator[](int place) { return words_[place]; }
+
+    //! By the whole block. Calls `visit(word, its index in the table)` for each word that is not 0.
+    template <class Visit>
+    __device__ __forceinline__ void forEachUsed(Visit visit)
+    {
+        // Each warp has a share of the slots, and visits only the taken ones.
+        const uint32_t warps = blockDim.x / kWarpSize;
+        const uint32_t ownSlot = laneInWarp() * warps + warpInBlock();
+        const uint32_t ownLine = ownSlot < kLines ? lines_[ownSlot] : kFree;
+#pragma unroll 2
+        for (uint32_t taken = __ballot_sync(kAllLanes, ownLine != kFree); taken != 0; taken &= taken - 1) {
+            const int owner = __ffs(static_cast<int>(taken)) - 1;
+            const uint32_t line = __shfl_sync(kAllLanes, ownLine, owner);
+            Word* words = words_ + (owner * warps + warpInBlock()) * kWordsPerLine;
+            if (laneInWarp() < kWordsPerLine && words[laneInWarp()] != 0)
+                visit(words[laneInWarp()], int64_t{line} * kWordsPerLine + laneInWarp());
+        }
+    }
+
+private:
+    static constexpr uint32_t kFree = ~0U;
+
+    alignas(sizeof(uint4)) Word words_[kLines * kWordsPerLine];
+    uint32_t lines_[kLines];
+};
+
+} // namespace cv::imgstats::gpu

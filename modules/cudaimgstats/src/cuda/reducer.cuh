@@ -1,0 +1,207 @@
+#pragma once
+
+// Pools points that are ordered by segment. Every sum is made in an order that the groups alone decide.
+
+#include "channel_groups.cuh"
+#include "teams.cuh"
+
+namespace cv::imgstats::gpu {
+
+//! One slice of a job.
+struct Reduction {
+    Samples samples;
+    Slice read; //!< Where `samples` has the slice.
+    Slice slice;
+    Teams teams;
+    const uint32_t* order; //!< Null if the samples are already in order.
+    void* chunkPartials;
+    bool writesPlanes;
+};
+
+//! A thread of a block that reduces one slab of channels.
+template <class Partial, int kChannels, bool kResamples>
+class Reducer {
+public:
+    __device__ explicit Reducer(const Reduction& job)
+        : task(job.teams.slabs.divide(blockIdx.x)), row(job.teams.lanes.divide(threadIdx.x)), job_(job),
+          channel_((threadIdx.x - row * job.teams.lanes.value) * kChannels), pitch_(job.teams.lanes.value * kChannels | 1),
+          slabStart_((blockIdx.x - task * static_cast<uint32_t>(job.teams.slabs.value())) * job.teams.lanes.value * kChannels),
+          width_(::min(job.teams.lanes.value * kChannels, job.slice.channels - slabStart_))
+    {}
+
+    __device__ bool exists() const { return row < job_.teams.rows && channel_ < width_; }
+    __device__ bool leadsRow() const { return slabStart_ + channel_ == 0; }
+
+    __device__ const uint8_t* samplesOf(uint32_t map) const
+    {
+        return job_.samples.layout.startOf(job_.read.firstMap + map, job_.read.firstChannel + slabStart_ + channel_);
+    }
+
+    //! Takes every `rows`-th point from the `member`-th on. Each step already looks up the points of the next.
+    __device__ __forceinline__ void gather(const uint8_t* samples, uint32_t mapStart, const Stretch& stretch, uint32_t member,
+                                           uint32_t rows)
+    {
+#pragma unroll
+        for (Partial& partial : partials_)
+            partial = {};
+        if (member >= stretch.count)
+            return;
+        const uint32_t gapStart = mapStart + stretch.firstChunk * job_.teams.chunkLength;
+        const auto positionOf = [&](uint32_t i) {
+            const uint32_t position = stretch.begin + ::min(i, stretch.count - 1);
+            return position + (position >= gapStart ? stretch.chunks * job_.teams.chunkLength : 0);
+        };
+        uint32_t next[kBatch] = {};
+        const auto lookUp = [&](uint32_t first) {
+#pragma unroll
+            for (int i = 0; i < kBatch; ++i)
+                next[i] = job_.order[positionOf(first + i * rows)];
+        };
+        if (job_.order != nullptr)
+            lookUp(member);
+#pragma unroll 1
+        for (uint32_t first = member; first < stretch.count; first += kBatch * rows) {
+            uint32_t items[kBatch];
+            if (job_.order != nullptr) {
+                memcpy(items, next, sizeof items);
+                lookUp(first + kBatch * rows);
+            } else {
+#pragma unroll
+                for (int i = 0; i < kBatch; ++i)
+                    items[i] = positionOf(first + i * rows) - mapStart;
+            }
+            Value values[kBatch][kChannels] = {};
+            read(samples, items, values);
+#pragma unroll
+            for (int i = 0; i < kBatch && (i == 0 || first + i * rows < stretch.count); ++i) {
+#pragma unroll
+                for (int c = 0; c < kChannels; ++c)
+                    partials_[c].add(values[i][c], items[i]);
+            }
+        }
+    }
+
+    __device__ __forceinline__ void mergeChunks(uint32_t map, const Stretch& stretch)
+    {
+#pragma unroll 2
+        for (uint32_t chunk = row; exists() && chunk < stretch.chunks; chunk += job_.teams.rows) {
+#pragma unroll
+            for (int c = 0; c < kChannels; ++c)
+                partials_[c].merge(chunkPartials(map, stretch.firstChunk + chunk)[::min(channel_ + c, width_ - 1)]);
+        }
+    }
+
+    //! By the whole block. Leaves each team's partials in its first row of the board.
+    __device__ __forceinline__ void addUp(int member, int rows, bool takesPart)
+    {
+#pragma unroll 1
+        for (int distance = 1; distance < rows; distance *= 2) {
+            if (takesPart && (member & (2 * distance - 1)) == distance)
+                post();
+            __syncthreads();
+            if (takesPart && (member & (2 * distance - 1)) == 0 && member + distance < rows) {
+#pragma unroll
+                for (int c = 0; c < kChannels; ++c)
+                    partials_[c].merge(board()[(row + distance) * pitch_ + channel_ + c]);
+            }
+        }
+        if (takesPart && member == 0)
+            post();
+        __syncthreads();
+    }
+
+    __device__ void putChunk(uint32_t map, uint32_t chunk) const
+    {
+        if (threadIdx.x < width_)
+            chunkPartials(map, chunk)[threadIdx.x] = board()[threadIdx.x];
+    }
+
+    //! Neighbouring threads write neighbouring results, and each keeps either its segment or its channel.
+    __device__ __forceinline__ void put(const Results& results, uint32_t map, uint32_t firstSegment, uint32_t count) const
+    {
+        const Teams& teams = job_.teams;
+        const uint32_t teamPitch = teams.rowsPerTeam.value * pitch_;
+        const uint32_t firstChannel = job_.slice.firstChannel + slabStart_;
+#pragma unroll 1
+        for (int i = 0; i < results.count; ++i) {
+            const Result& result = results.wanted[i];
+            const Layout& layout = result.layout;
+            uint8_t* ofMap = layout.data + layout.maps.offsetOf(job_.slice.firstMap + map);
+            if (job_.writesPlanes) {
+                const uint32_t step = teams.perBlock.divide(Teams::kThreads);
+                const uint32_t first = teams.perBlock.divide(threadIdx.x);
+                const uint32_t team = threadIdx.x - first * teams.perBlock.value;
+                uint8_t* cell = ofMap + layout.items.offsetOf(firstSegment + team) + firstChannel * layout.channels.step();
+#pragma unroll 1
+                for (uint32_t c = first < step && team < count ? first : width_; c < width_; c += step)
+                    result.put(cell + c * layout.channels.step(), board()[team * teamPitch + c]);
+            } else {
+                const uint32_t lane = channel_ / kChannels;
+#pragma unroll 1
+                for (uint32_t c = row < count ? lane : width_; c < width_; c += teams.lanes.value)
+                    result.put(ofMap + layout.items.offsetOf(firstSegment + row) + (firstChannel + c) * layout.channels.step(),
+                               board()[row * teamPitch + c]);
+            }
+        }
+    }
+
+    const uint32_t task;
+    const int row;
+
+private:
+    using Value = typename Partial::Value;
+    static constexpr int kBatch = kResamples ? 1 : (kChannels == 1 && sizeof(Partial) <= sizeof(Total) ? 8 : 4);
+
+    //! A row of partials for each row of threads. The odd pitch lets lanes read down as well as across.
+    __device__ static Partial* board()
+    {
+        alignas(16) __shared__ uint8_t storage[Teams::kThreads * (kChannels + 1) * sizeof(Partial)];
+        return reinterpret_cast<Partial*>(storage);
+    }
+
+    __device__ __forceinline__ void post() const
+    {
+#pragma unroll
+        for (int c = 0; c < kChannels; ++c)
+            board()[row * pitch_ + channel_ + c] = partials_[c];
+    }
+
+    __device__ Partial* chunkPartials(uint32_t map, uint32_t chunk) const
+    {
+        return static_cast<Partial*>(job_.chunkPartials) +
+               (size_t{map} * job_.teams.chunksPerMap() + chunk) * job_.slice.channels + slabStart_;
+    }
+
+    template <int kCount>
+    __device__ __forceinline__ void load(const uint8_t* samples, const uint32_t (&items)[kCount], Value (&values)[kCount][kChannels]) const
+    {
+        const uint8_t* addresses[kCount];
+#pragma unroll
+        for (int i = 0; i < kCount; ++i)
+            addresses[i] = samples + job_.samples.layout.items.offsetOf(items[i]);
+        loadGroups(job_.samples, addresses, values);
+    }
+
+    __device__ __forceinline__ void read(const uint8_t* samples, const uint32_t (&points)[kBatch], Value (&values)[kBatch][kChannels]) const
+    {
+        if constexpr (kResamples) {
+            const Resampling::Corners corners = job_.samples.resampling.cornersOf(points[0]);
+            Value around[4][kChannels] = {};
+            load(samples, corners.items, around);
+#pragma unroll
+            for (int c = 0; c < kChannels; ++c)
+                values[0][c] = corners.mix(around[0][c], around[1][c], around[2][c], around[3][c]);
+        } else {
+            load(samples, points, values);
+        }
+    }
+
+    const Reduction& job_;
+    uint32_t channel_; //!< The thread's first, within the slab.
+    uint32_t pitch_;
+    uint32_t slabStart_;
+    uint32_t width_;
+    Partial partials_[kChannels];
+};
+
+} // namespace cv::imgstats::gpu
