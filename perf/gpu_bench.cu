@@ -136,7 +136,7 @@ GpuMat superpixelLabels(cv::Size size, int side, int most)
 void placeInCells(const GpuMat& cells, int gridWidth, const GpuMat& points)
 {
     placeKernel<<<cv::divUp(cells.cols, kThreads), kThreads, 0, rawStream()>>>(cells.ptr<int>(), cells.cols, gridWidth,
-                                                                                reinterpret_cast<int2*>(points.data));
+                                                                               reinterpret_cast<int2*>(points.data));
     CV_CUDEV_SAFE_CALL(cudaGetLastError());
 }
 

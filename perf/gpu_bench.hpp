@@ -26,7 +26,7 @@ struct Distribution {
     float nanFraction = 0;
     int levels = 0;      //!< If set, only this many distinct values.
     bool sorted = false; //!< Rising from the first sample to the last.
-    int power = 1; //!< Higher crowds the values towards `low`.
+    int power = 1;       //!< Higher crowds the values towards `low`.
 };
 
 //! Uniform, and floored for an integer type.

@@ -90,7 +90,8 @@ __global__ void divideKernel(float* sums, const int* counts, int cells, unsigned
 }
 
 //! A thread for each sample. For a mean, a pixel's first channel also counts it.
-__global__ void segmentKernel(const float* src, const int* labels, unsigned samples, unsigned channels, float* dst, int* counts)
+__global__ void segmentKernel(const float* src, const int* labels, unsigned samples, unsigned channels, float* dst,
+                              int* counts)
 {
     const unsigned i = blockIdx.x * kThreads + threadIdx.x;
     if (i >= samples)
@@ -166,7 +167,8 @@ Call plainAtomicsSegmentPool(const GpuMat& src, const GpuMat& labels, GpuMat& ta
     return [=] {
         clearForAtomics(table, counts, mean);
         segmentKernel<<<cv::divUp(samples, kThreads), kThreads, 0, rawStream()>>>(
-            flat<float>(src), flat<int>(labels), samples, table.cols, flat<float>(table), mean ? flat<int>(counts) : nullptr);
+            flat<float>(src), flat<int>(labels), samples, table.cols, flat<float>(table),
+            mean ? flat<int>(counts) : nullptr);
         if (mean)
             divideRowsKernel<<<cv::divUp(table.size().area(), kThreads), kThreads, 0, rawStream()>>>(
                 flat<float>(table), flat<int>(counts), table.size().area(), table.cols);

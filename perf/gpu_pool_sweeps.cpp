@@ -49,7 +49,8 @@ void sweepSegments(Contest& contest, PoolOp op, int segments, int channels)
         contest, labels, segments, [] {}, [&] { cv::cuda::segmentPool(src, labels, ours, segments, op, stream()); },
         plainAtomicsSegmentPool(src, labels, theirs, op == POOL_MEAN));
     // The sums of plain atomics drift far in the first, crowded segments.
-    const cv::Range checked(op == POOL_MAX ? 0 : segments - 1 - segments / 1000, op == POOL_MAX ? std::min(segments, 1000) : segments);
+    const cv::Range checked(op == POOL_MAX ? 0 : segments - 1 - segments / 1000,
+                            op == POOL_MAX ? std::min(segments, 1000) : segments);
     contest.verify(download(ours.rowRange(checked)), download(theirs.rowRange(checked)), op == POOL_MAX ? 0 : 1e-2);
 }
 
@@ -77,12 +78,13 @@ void addPoolSweeps()
         for (const int channels : {1, 3, 4, 7, 8, 16, 63, 64, 512})
             for (const int segments : {1, 10, 1000, 100'000, 10'000'000})
                 if (int64_t{segments} * channels <= kMostResults)
-                    add(cv::format("Sweep/pool %s, %d channels, %d segments", name, channels, segments), sweepSegments, op,
-                        segments, channels);
+                    add(cv::format("Sweep/pool %s, %d channels, %d segments", name, channels, segments), sweepSegments,
+                        op, segments, channels);
         for (const int batch : {1, 2, 3, 4, 9, 32, 256})
             for (const int side : {1, 32, 512, 3200})
                 if (int64_t{side} * side * batch <= kMostResults)
-                    add(cv::format("Sweep/pool %s, %d planes, %d cells", name, batch, side * side), sweepGrids, op, side, batch);
+                    add(cv::format("Sweep/pool %s, %d planes, %d cells", name, batch, side * side), sweepGrids, op,
+                        side, batch);
     }
 }
 

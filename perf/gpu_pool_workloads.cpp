@@ -63,8 +63,9 @@ void poolFeatures(Contest& contest)
 
     constexpr int kChecked = 2;
     cv::Mat expected;
-    segmentPool(download(memory).reshape(1, sizes)({cv::Range::all(), {0, kChecked}, cv::Range::all(), cv::Range::all()}),
-                download(by.labels), expected, by.count, POOL_MEAN);
+    segmentPool(
+        download(memory).reshape(1, sizes)({cv::Range::all(), {0, kChecked}, cv::Range::all(), cv::Range::all()}),
+        download(by.labels), expected, by.count, POOL_MEAN);
     contest.verify(download(GpuMat(by.count, sizes[1], CV_32F, table.getDevicePtr()).colRange(0, kChecked)),
                    expected.reshape(1, {by.count, kChecked}), 1e-6);
 }

@@ -2,8 +2,9 @@
 
 import importlib.util
 import os
+import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -110,15 +111,30 @@ def torch_scatter(op: str, table: torch.Tensor, dim: int, ids: torch.Tensor, val
     yield "torch", lambda: table.scatter_reduce_(dim, index, values, reduction, include_self=False)
 
 
-def grid_pool(op: str) -> Peers:
-    count = 512 * 512
-    values = uniform(32, 8, 1 << 20)
+def grid_pool(op: str, batch: int = 32, rows: int = 8, points: int = 1 << 20, count: int = 512 * 512) -> Peers:
+    values = uniform(batch, rows, points)
     cells = torch.randint(count, values.shape[1:], dtype=torch.int32, device="cuda")
-    yield from torch_scatter(op, uniform(32, 8, count), 2, cells, values)
+    yield from torch_scatter(op, uniform(batch, rows, count), 2, cells, values)
     pool = jax_segments(op, count)
     yield from in_jax(
         lambda planes, ids: jax.vmap(lambda batch, row: pool(batch.T, row).T, (1, 0), 1)(planes, ids), values, cells
     )
+
+
+def by_labels(op: str, pixels: torch.Tensor, labels: torch.Tensor, count: int) -> Peers:
+    yield from torch_scatter(op, uniform(count, pixels.shape[1]), 0, labels[:, None], pixels)
+    yield from in_jax(jax_segments(op, count), pixels, labels)
+
+
+def pool_sweep(op: str, width: int, kind: str, count: int) -> Peers:
+    """Random labels only, on which the frameworks' atomics collide least."""
+    points = min((1 << 25) // width, 1 << 23)
+    if kind == "planes":
+        peers = grid_pool(op, width, 1, points // 128 * 128, count)
+    else:
+        labels = torch.randint(count, (points // 512 * 512,), dtype=torch.int32, device="cuda")
+        peers = by_labels(op, uniform(len(labels), width), labels, count)
+    return ((f"random: {name}", call) for name, call in peers)
 
 
 def segment_pool(op: str, rows: int, cols: int, channels: int) -> Peers:
@@ -130,8 +146,7 @@ def segment_pool(op: str, rows: int, cols: int, channels: int) -> Peers:
 
     labels, count = (cell(y, x, down) * across + cell(x, y, across)).flatten(), down * across
     pixels = uniform(rows * cols, channels)
-    yield from torch_scatter(op, uniform(count, channels), 0, labels[:, None], pixels)
-    yield from in_jax(jax_segments(op, count), pixels, labels)
+    yield from by_labels(op, pixels, labels, count)
     if op == "mean":
         yield from in_cupy(
             lambda planes, ids, wanted: [cupyx.scipy.ndimage.mean(plane, ids, wanted) for plane in planes],
@@ -169,8 +184,16 @@ for pool_op in ("max", "mean"):
     }
 
 
+def peers_of(workload: str) -> Peers:
+    if point := re.fullmatch(r"Sweep/pool (\w+), (\d+) (\w+), (\d+) \w+", workload):
+        return pool_sweep(point[1], int(point[2]), point[3], int(point[4]))
+    return WORKLOADS[workload]() if workload in WORKLOADS else iter(())
+
+
+@cache
 def milliseconds_of(workload: str) -> dict[str, float]:
-    peers = WORKLOADS[workload]() if workload in WORKLOADS else iter(())
-    times = {name: device_milliseconds(call) for name, call in peers}
+    if workload.endswith(", with a plan"):
+        return milliseconds_of(workload.removesuffix(", with a plan"))
+    times = {name: device_milliseconds(call) for name, call in peers_of(workload)}
     torch.cuda.empty_cache()
     return times

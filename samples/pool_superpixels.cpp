@@ -68,7 +68,8 @@ void writeStatistics(const std::string& path, const cv::Mat& image, const cv::Ma
     csv << std::setprecision(10) << "label,left,top,width,height,area,x,y";
     for (int c = 0; c < image.channels(); ++c)
         for (const char* statistic : {"_mean", "_std", "_min", "_max"})
-            csv << ',' << (image.channels() == 1 ? "grey" : std::array{"blue", "green", "red", "alpha"}.at(c)) << statistic;
+            csv << ',' << (image.channels() == 1 ? "grey" : std::array{"blue", "green", "red", "alpha"}.at(c))
+                << statistic;
     for (int k = 0; k < boxes.rows; ++k) {
         csv << '\n' << names(k);
         for (const int number : boxes.row(k))

@@ -132,7 +132,8 @@ TYPED_TEST(BadArguments, GridPool)
     const cv::Size size(2, 2);
     typename TypeParam::Array dst;
     EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(2, 5, CV_8UC2), dst, size, POOL_MAX), "coords", "CV_32S, CV_32F");
-    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(3, 5, CV_32SC2), dst, size, POOL_MAX), "coords", "multiple of its 3 rows");
+    EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(3, 5, CV_32SC2), dst, size, POOL_MAX), "coords",
+                   "multiple of its 3 rows");
     EXPECT_REFUSED(gridPool(values, zeros<TypeParam>(2, 6, CV_32SC2), dst, size, POOL_MAX), "coords", "columns");
     EXPECT_REFUSED(gridPool(values, coords, dst, cv::Size(0, 2), POOL_MAX), "gridSize", "0x2");
     EXPECT_REFUSED(gridPool(values, coords, dst, cv::Size(65536, 65536), POOL_MAX), "gridSize");

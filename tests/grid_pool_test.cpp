@@ -56,7 +56,8 @@ TYPED_TEST(GridPool, MatchesTheReferenceForEveryWayToShareCoordinates)
 {
     cv::RNG random(5);
     for (const int depth : kAllDepths) {
-        for (const auto& [planes, coordRows] : {std::pair{1, 1}, {6, 6}, {6, 3}, {8, 1}, {10, 2}, {26, 2}, {32, 1}, {70, 2}}) {
+        for (const auto& [planes, coordRows] :
+             {std::pair{1, 1}, {6, 6}, {6, 3}, {8, 1}, {10, 2}, {26, 2}, {32, 1}, {70, 2}}) {
             const cv::Size size(random.uniform(1, 2 << random(5)), random.uniform(1, 30));
             const int points = random.uniform(1, 5000 / (1 + planes / 8));
             const cv::Mat values = randomMat({points, planes}, depth, kAllFills[random(3)], random);
@@ -113,15 +114,17 @@ TYPED_TEST(GridPool, BroadcastsTheCoordinatesOfATensor)
             EXPECT_TRUE(reference::pools(TypeParam::getTensor(dst), expected, op)) << batch << " " << channels;
         }
         const cv::Mat grid = TypeParam::getTensor(dst);
-        ASSERT_EQ(std::vector(grid.size.p, grid.size.p + grid.dims), (std::vector{kBatch, kChannels, size.height, size.width}));
+        ASSERT_EQ(std::vector(grid.size.p, grid.size.p + grid.dims),
+                  (std::vector{kBatch, kChannels, size.height, size.width}));
 
         typename TypeParam::Tensor values;
         TypeParam::gridUnpool(dst, places, values, size);
         const cv::Mat painted = TypeParam::getTensor(values).reshape(1, {rows.rows, kPoints});
         const cv::Mat planes = grid.reshape(1, {rows.rows, size.area()});
         for (int plane = 0; plane < rows.rows; ++plane)
-            EXPECT_TRUE(sameValues(painted.row(plane), reference::segmentUnpool(planes.row(plane).t(),
-                                                                                reference::cellsOf(broadcast.row(plane), size))));
+            EXPECT_TRUE(sameValues(
+                painted.row(plane),
+                reference::segmentUnpool(planes.row(plane).t(), reference::cellsOf(broadcast.row(plane), size))));
     }
 }
 
@@ -151,7 +154,8 @@ TYPED_TEST(GridPool, TakesACloudInEveryForm)
 
         Guarded<TypeParam> values(form.size(), form.type(), 2);
         TypeParam::gridUnpool(dst, points.roi, values.roi, size, params);
-        EXPECT_TRUE(sameValues(values.content().reshape(4, 1), reference::segmentUnpool(means.reshape(1, size.area()), cells)));
+        EXPECT_TRUE(
+            sameValues(values.content().reshape(4, 1), reference::segmentUnpool(means.reshape(1, size.area()), cells)));
     }
 }
 
@@ -170,7 +174,8 @@ TYPED_TEST(GridPool, UnpoolsPlanes)
 TYPED_TEST(GridPool, KeepsPlanesApartOverSeveralRounds)
 {
     cv::RNG random(6);
-    for (const auto& [size, points, maps] : {std::tuple{cv::Size(700, 500), 3000, 4}, {{700, 500}, 3000, 20}, {{50, 40}, 1'100'000, 1}}) {
+    for (const auto& [size, points, maps] :
+         {std::tuple{cv::Size(700, 500), 3000, 4}, {{700, 500}, 3000, 20}, {{50, 40}, 1'100'000, 1}}) {
         const cv::Mat values = uniformMat({points, 40}, CV_8U, 1, 256, random);
         const cv::Mat coords = uniformMat({points, maps}, CV_32SC2, 0, size.height, random);
         cv::Mat_<uchar> highest = cv::Mat::zeros(size.height * values.rows, size.width, CV_8U);

@@ -213,7 +213,8 @@ TEST_F(Samples, PoolSuperpixelsMeasuresRealNuclei)
     if (externalFolder().empty())
         GTEST_SKIP() << "IMGSTATS_TEST_DATA is not set";
     const std::string nuclei = externalFolder() + "/segments/nuclei";
-    ASSERT_TRUE(run("pool_superpixels '" + nuclei + ".tif' '" + nuclei + "_labels.tif' -o out.tif --csv out.csv")) << printed;
+    ASSERT_TRUE(run("pool_superpixels '" + nuclei + ".tif' '" + nuclei + "_labels.tif' -o out.tif --csv out.csv"))
+        << printed;
     const cv::Mat image = cv::imread(nuclei + ".tif", cv::IMREAD_UNCHANGED);
     const cv::Mat labels = cv::imread(nuclei + "_labels.tif", cv::IMREAD_UNCHANGED);
     std::istringstream lines(textOf("out.csv"));

@@ -57,14 +57,16 @@ TYPED_TEST(SegmentPool, KeepsSumsAndMeansAccurate)
     EXPECT_TRUE(sameValues(meanOf(cv::repeat(row({1, 3}, CV_16F), 1, 5000)), row({2})));
     EXPECT_TRUE(sameValues(meanOf(row({3e38, 3e38})), row({3e38})));
     EXPECT_TRUE(sameValues(meanOf(row({1e-42, 1e-42})), row({1e-42})));
-    EXPECT_TRUE(sameValues(ofOneSegment<TypeParam>(row({INT_MAX, INT_MAX, 1}, CV_32S), POOL_SUM), row({4294967295}, CV_64F)));
+    EXPECT_TRUE(
+        sameValues(ofOneSegment<TypeParam>(row({INT_MAX, INT_MAX, 1}, CV_32S), POOL_SUM), row({4294967295}, CV_64F)));
 }
 
 TYPED_TEST(SegmentPool, KeepsATinyVarianceBesideAHugeMean)
 {
     const cv::Mat steps = cv::repeat(row({16777214, 16777216}), 300, 200);
     EXPECT_TRUE(sameValues(ofOneSegment<TypeParam>(steps, POOL_VARIANCE), row({1}), 1e-6));
-    EXPECT_TRUE(sameValues(ofOneSegment<TypeParam>(cv::Mat(300, 400, CV_64F, cv::Scalar(0.1)), POOL_VARIANCE), row({0}, CV_64F)));
+    EXPECT_TRUE(sameValues(ofOneSegment<TypeParam>(cv::Mat(300, 400, CV_64F, cv::Scalar(0.1)), POOL_VARIANCE),
+                           row({0}, CV_64F)));
 }
 
 TYPED_TEST(SegmentPool, InfersTheCountFromTheLabelsThatItKeeps)
@@ -72,7 +74,8 @@ TYPED_TEST(SegmentPool, InfersTheCountFromTheLabelsThatItKeeps)
     PoolParams params;
     params.ignoreLabel = INT_MAX;
     const cv::Mat src = row({1, 2, 4});
-    EXPECT_TRUE(sameValues(pooled<TypeParam>(src, row({2, INT_MAX, 0}, CV_32S), INFER_SEGMENTS, POOL_SUM, params), row({4, 0, 1}).t()));
+    EXPECT_TRUE(sameValues(pooled<TypeParam>(src, row({2, INT_MAX, 0}, CV_32S), INFER_SEGMENTS, POOL_SUM, params),
+                           row({4, 0, 1}).t()));
     EXPECT_TRUE(sameValues(pooled<TypeParam>(src, row({-1, -2, -3}, CV_32S), INFER_SEGMENTS, POOL_SUM), row({0})));
     EXPECT_TRUE(refuses([&] { pooled<TypeParam>(src, row({2, INT_MAX, 0}, CV_32S), INFER_SEGMENTS, POOL_SUM); },
                         {"labels", "2147483647", "relabel"}));
@@ -108,11 +111,13 @@ TYPED_TEST(SegmentPool, MatchesTheReferenceOnAnRoi)
             const Guarded<TypeParam> map(labels, 1);
             AllPooled<TypeParam> all;
             typename TypeParam::Array sums;
-            TypeParam::segmentPool(image.roi, map.roi, sums, segments, POOL_SUM, params, TypeParam::put(mask), all.outputs);
+            TypeParam::segmentPool(image.roi, map.roi, sums, segments, POOL_SUM, params, TypeParam::put(mask),
+                                   all.outputs);
             all.expectToMatch(expected);
             for (size_t i = 0; i < std::size(kAllOps); ++i) {
                 Guarded<TypeParam> table({channels, segments}, all.arrays[i].type(), 1);
-                TypeParam::segmentPool(image.roi, map.roi, table.roi, segments, kAllOps[i], params, TypeParam::put(mask));
+                TypeParam::segmentPool(image.roi, map.roi, table.roi, segments, kAllOps[i], params,
+                                       TypeParam::put(mask));
                 EXPECT_TRUE(reference::pools(table.content(), expected, kAllOps[i]));
             }
         }
@@ -123,8 +128,11 @@ TYPED_TEST(SegmentPool, MatchesTheReferenceOnAnRoi)
 TYPED_TEST(SegmentPool, MatchesTheReferenceOnSkewedLabelsWithAndWithoutAPlan)
 {
     cv::RNG random(7);
-    for (const auto& [size, channels, segments] : {std::tuple{cv::Size(700, 500), 1, 3}, {{1, 200'001}, 3, 5000},
-                                                   {{200'001, 1}, 4, 900'000}, {{300, 200}, 12, 20'000}, {{150, 100}, 136, 700}}) {
+    for (const auto& [size, channels, segments] : {std::tuple{cv::Size(700, 500), 1, 3},
+                                                   {{1, 200'001}, 3, 5000},
+                                                   {{200'001, 1}, 4, 900'000},
+                                                   {{300, 200}, 12, 20'000},
+                                                   {{150, 100}, 136, 700}}) {
         const cv::Mat src = randomMat(size, CV_32FC(channels), Fill::kOrdinary, random);
         const cv::Mat labels = skewedLabels(size, segments, random);
         const reference::Grouped expected = reference::bySegment(src, labels, segments);
@@ -149,7 +157,8 @@ TYPED_TEST(SegmentPool, GivesTheSameBitsByEveryPlanOfTheSameLabels)
     params.depth = CV_64F;
     std::vector<cv::Mat> sums;
     for (int round = 0; round < 4; ++round) {
-        const auto plan = TypeParam::createPoolPlan(TypeParam::put(round % 2 == 0 ? labels : cv::Mat(labels * 0)), 300, params);
+        const auto plan =
+            TypeParam::createPoolPlan(TypeParam::put(round % 2 == 0 ? labels : cv::Mat(labels * 0)), 300, params);
         if (round % 2 == 1)
             plan->update(TypeParam::put(labels));
         typename TypeParam::Array table;
@@ -174,12 +183,18 @@ TYPED_TEST(SegmentPool, SamplesFeaturesOfAnotherResolution)
     cv::RNG random(9);
     const cv::Size size(61, 40);
     constexpr int kSegments = 30;
-    for (const auto& [maps, channels, low] : {std::tuple{1, 1, cv::Size(7, 5)}, {3, 5, {16, 10}}, {2, 70, {4, 3}},
-                                              {2, 8, {1, 1}}, {2, 3, size}, {1, 33, size}, {1, 6, {100, 90}}}) {
+    for (const auto& [maps, channels, low] : {std::tuple{1, 1, cv::Size(7, 5)},
+                                              {3, 5, {16, 10}},
+                                              {2, 70, {4, 3}},
+                                              {2, 8, {1, 1}},
+                                              {2, 3, size},
+                                              {1, 33, size},
+                                              {1, 6, {100, 90}}}) {
         const int depth = random(2) == 0 ? CV_16F : CV_32F;
         // Sometimes a view, whose planes have gaps.
         const int gap = static_cast<int>(random(2));
-        const cv::Mat parent = randomTensor({maps, channels, low.height, low.width + gap}, depth, Fill::kFewValues, random);
+        const cv::Mat parent =
+            randomTensor({maps, channels, low.height, low.width + gap}, depth, Fill::kFewValues, random);
         const std::vector<cv::Range> view{cv::Range::all(), cv::Range::all(), cv::Range::all(), {0, low.width}};
         const cv::Mat planes = parent(view).clone().reshape(1, {maps * channels, low.area()});
         const cv::Mat labels = blockLabels({size.width, maps * size.height}, CV_16U, 9, kSegments, random);
@@ -190,9 +205,11 @@ TYPED_TEST(SegmentPool, SamplesFeaturesOfAnotherResolution)
             params.depth = CV_32F;
             reference::Grouped expected{{}, depth, params, sampling == SAMPLE_BILINEAR ? 1e-5 : 0};
             for (int map = 0; map < maps; ++map) {
-                const cv::Mat image = cv::Mat(planes.rowRange(map * channels, (map + 1) * channels).t()).reshape(channels, low.height);
+                const cv::Mat image =
+                    cv::Mat(planes.rowRange(map * channels, (map + 1) * channels).t()).reshape(channels, low.height);
                 expected.append(reference::bySegment(reference::resampled(image, size, sampling),
-                                                     labels.rowRange(map * size.height, (map + 1) * size.height), kSegments));
+                                                     labels.rowRange(map * size.height, (map + 1) * size.height),
+                                                     kSegments));
             }
             const auto features = TypeParam::putTensor(parent)(view);
             const auto batch = TypeParam::putTensor(labels.reshape(1, {maps, size.height, size.width}));
@@ -207,7 +224,8 @@ TYPED_TEST(SegmentPool, SamplesFeaturesOfAnotherResolution)
                 else
                     TypeParam::segmentPool(features, batch, table, kSegments, op, params);
                 const cv::Mat result = TypeParam::getTensor(table);
-                EXPECT_EQ(std::vector(result.size.p, result.size.p + result.dims), (std::vector{maps, kSegments, channels}));
+                EXPECT_EQ(std::vector(result.size.p, result.size.p + result.dims),
+                          (std::vector{maps, kSegments, channels}));
                 EXPECT_TRUE(reference::pools(result, expected, op));
                 plan->pool(features, table, op);
                 EXPECT_TRUE(reference::pools(TypeParam::getTensor(table), expected, op));
@@ -253,7 +271,8 @@ TYPED_TEST(SegmentPool, UnpoolPaintsTheEmptyValueWhereNothingBelongs)
     params.ignoreLabel = 0;
     params.emptyValue = 9;
     typename TypeParam::Array dst;
-    TypeParam::segmentUnpool(TypeParam::put(row({4, 5}, CV_8U).t()), TypeParam::put(row({0, 1, 2, -1}, CV_32S)), dst, params);
+    TypeParam::segmentUnpool(TypeParam::put(row({4, 5}, CV_8U).t()), TypeParam::put(row({0, 1, 2, -1}, CV_32S)), dst,
+                             params);
     EXPECT_TRUE(sameBits(TypeParam::get(dst), row({9, 5, 9, 9}, CV_8U)));
 }
 

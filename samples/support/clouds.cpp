@@ -75,7 +75,8 @@ std::vector<cv::Vec3f> readPcd(std::istream& file, const std::string& path)
         const size_t length = static_cast<uint16_t>(numberIn(header["COUNT"][i])) *
                               size_t{form == "binary" ? static_cast<uint8_t>(numberIn(header["SIZE"][i])) : 1U};
         const size_t axis = fields[i].size() == 1 ? std::string("xyz").find(fields[i]) : std::string::npos;
-        if (axis != std::string::npos && length > 0 && (form == "ascii" || header["TYPE"][i] + header["SIZE"][i] == "F4")) {
+        if (axis != std::string::npos && length > 0 &&
+            (form == "ascii" || header["TYPE"][i] + header["SIZE"][i] == "F4")) {
             record.offsets[axis] = record.length;
             found += fields[i];
         }

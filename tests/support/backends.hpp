@@ -36,11 +36,11 @@
     FORWARD(space, segmentPool)                                                                                        \
     FORWARD(space, segmentUnpool)                                                                                      \
     FORWARD(space, gridPool)                                                                                           \
-    FORWARD(space, gridUnpool) \
-    FORWARD(space, createPoolPlan) \
-    FORWARD(space, segmentStats) \
-    FORWARD(space, relabel) \
-    FORWARD(space, slic) \
+    FORWARD(space, gridUnpool)                                                                                         \
+    FORWARD(space, createPoolPlan)                                                                                     \
+    FORWARD(space, segmentStats)                                                                                       \
+    FORWARD(space, relabel)                                                                                            \
+    FORWARD(space, slic)                                                                                               \
     FORWARD(space, sortByKey)
 
 struct Cpu {

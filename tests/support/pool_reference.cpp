@@ -112,7 +112,8 @@ Grouped byCell(const cv::Mat& values, const cv::Mat& coords, cv::Size gridSize, 
     Grouped grouped{{}, values.depth(), params};
     for (int plane = 0; plane < values.rows; ++plane) {
         const int map = plane % coords.rows;
-        grouped.append(bySegment(values.row(plane), cells.row(map), gridSize.area(), params, mask.empty() ? mask : mask.row(map)));
+        grouped.append(
+            bySegment(values.row(plane), cells.row(map), gridSize.area(), params, mask.empty() ? mask : mask.row(map)));
     }
     return grouped;
 }
@@ -144,7 +145,8 @@ testing::AssertionResult pools(const cv::Mat& actual, const Grouped& grouped, Po
     const int depth = depthOf(op, grouped.depth, grouped.params);
     const auto count = static_cast<int>(grouped.groups.size());
     if (actual.depth() != depth || actual.total() * actual.channels() != grouped.groups.size())
-        return testing::AssertionFailure() << "op " << op << " gave " << actual.size << " " << cv::typeToString(actual.type());
+        return testing::AssertionFailure()
+               << "op " << op << " gave " << actual.size << " " << cv::typeToString(actual.type());
 
     std::vector<double> values;
     std::vector<double> tolerances;
@@ -154,15 +156,17 @@ testing::AssertionResult pools(const cv::Mat& actual, const Grouped& grouped, Po
         values.push_back(std::isnan(expected.value) && !isFloating(depth) ? 0 : static_cast<double>(expected.value));
         // A result may also be rounded the other way.
         const double rounding = expected.tolerance > 0 ? (isFloating(depth) ? 2e-45 : 1) : 0;
-        tolerances.push_back(static_cast<double>(expected.tolerance) + rounding + grouped.sampleError * static_cast<double>(addends));
+        tolerances.push_back(static_cast<double>(expected.tolerance) + rounding +
+                             grouped.sampleError * static_cast<double>(addends));
     }
     const std::vector<double> got = samplesOf(actual.clone().reshape(1, {1, count}));
     const std::vector<double> wanted = samplesOf(fromSamples(values, {count, 1}, depth));
     for (int i = 0; i < count; ++i)
         if (got[i] != wanted[i] && !(std::isnan(got[i]) && std::isnan(wanted[i])) && tolerances[i] != kInf &&
             !(std::abs(got[i] - wanted[i]) <= tolerances[i]))
-            return testing::AssertionFailure() << "op " << op << ", result " << i << " of " << grouped.groups[i].values.size()
-                                               << " samples is " << got[i] << ", not " << wanted[i];
+            return testing::AssertionFailure()
+                   << "op " << op << ", result " << i << " of " << grouped.groups[i].values.size() << " samples is "
+                   << got[i] << ", not " << wanted[i];
     return testing::AssertionSuccess();
 }
 

@@ -16,7 +16,8 @@ constexpr PoolOp kAllOps[] = {POOL_MAX,      POOL_MIN,   POOL_MEDIAN, POOL_SUM, 
 template <class Backend>
 struct AllPooled {
     std::array<typename Backend::Array, std::size(kAllOps)> arrays;
-    PoolOutputs outputs{arrays[0], arrays[1], arrays[2], arrays[3], arrays[4], arrays[5], arrays[6], arrays[7], arrays[8]};
+    PoolOutputs outputs{arrays[0], arrays[1], arrays[2], arrays[3], arrays[4],
+                        arrays[5], arrays[6], arrays[7], arrays[8]};
 
     void expectToMatch(const reference::Grouped& grouped) const
     {

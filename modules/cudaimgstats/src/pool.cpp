@@ -12,8 +12,8 @@ using imgstats::PoolOutputs;
 using imgstats::PoolParams;
 
 template <class Src, class Labels, class Dst, class Outputs>
-void poolSegments(const Src& src, const Labels& labels, Dst& table, int numSegments, PoolOp op, const PoolParams& params,
-                  const Labels& mask, const Outputs& outputs, Stream& stream)
+void poolSegments(const Src& src, const Labels& labels, Dst& table, int numSegments, PoolOp op,
+                  const PoolParams& params, const Labels& mask, const Outputs& outputs, Stream& stream)
 {
     gpu::DeviceCall call("segmentPool", stream);
     const auto by =

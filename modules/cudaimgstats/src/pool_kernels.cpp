@@ -7,9 +7,8 @@
 namespace cv::imgstats::gpu {
 namespace {
 
-// Grouping costs about two atomics a point. From this many channels on, summing by atomics costs more, unless labels are
-// coherent, which the host cannot know. Interleaved channels share their atomics' sectors.
-constexpr int kFewestGroupedPlanes = 4;
+// Grouping costs about two atomics a point. From this many channels on, summing by atomics costs more, unless labels
+// are coherent, which the host cannot know.
 constexpr int kFewestGroupedChannels = 8;
 
 enum class Strategy : uint8_t { kStrips, kTiles, kGroups };
@@ -18,13 +17,16 @@ Strategy strategyFor(const Device& device, const PoolJob& job, bool planned)
 {
     const Samples& samples = job.samples;
     const bool peak = job.gathered == Gathered::kPeak;
-    if ((!peak && (planned || job.gathered != Gathered::kTotal)) || samples.resampling.given() || job.labeller.points == 0 || knob("G", 0))
+    if ((!peak && (planned || job.gathered != Gathered::kTotal)) || samples.resampling.given() ||
+        job.labeller.points == 0)
         return Strategy::kGroups;
 
     // Atomics that miss the L2 cache are slow, and so is clearing a table that large.
-    const auto isCached = [&](int channels) { return sizeof(Peak) * job.labeller.segments * channels <= device.l2Bytes; };
+    const auto isCached = [&](int channels) {
+        return sizeof(Peak) * job.labeller.segments * channels <= device.l2Bytes;
+    };
     const bool interleaved = samples.layout.isInterleaved();
-    const bool wide = samples.channels >= (interleaved ? knob("WIDE", kFewestGroupedChannels) : kFewestGroupedPlanes);
+    const bool wide = samples.channels >= kFewestGroupedChannels;
     if (peak && isInWholePlanes(samples.layout) && (wide || isCached(kNarrowestTile)))
         return Strategy::kTiles;
     const bool fitsKeys = int64_t{job.labeller.segments} * (interleaved ? samples.channels : 1) <= INT_MAX;
@@ -36,11 +38,13 @@ void groupAndPool(const Workspace& workspace, const PoolJob& job)
 {
     constexpr int64_t kMostPerRound = 1 << 26;
     const Labeller& labeller = job.labeller;
-    const int64_t perRound = std::max<int64_t>(kMostPerRound / std::max<int64_t>(labeller.points, labeller.segments + 1), 1);
+    const int64_t perRound =
+        std::max<int64_t>(kMostPerRound / std::max<int64_t>(labeller.points, labeller.segments + 1), 1);
     for (int64_t first = 0; first < labeller.maps; first += perRound) {
         Workspace round(workspace.stream());
         const auto maps = static_cast<int>(std::min(perRound, labeller.maps - first));
-        poolGroups(round, job, groupQuickly(round, labeller, static_cast<int>(first), maps, readsThroughOrder(job)), true);
+        poolGroups(round, job, groupQuickly(round, labeller, static_cast<int>(first), maps, readsThroughOrder(job)),
+                   true);
     }
 }
 

@@ -17,8 +17,9 @@ public:
         const size_t points = size_t{labeller.points} * labeller.maps;
         const size_t starts = (labeller.segments + size_t{1}) * labeller.maps + 1;
         if (std::max(points, starts) > INT_MAX)
-            call.fail(format("a plan must have fewer than 2^31 points and segments in all its maps, but has %zu and %zu",
-                             points, starts));
+            call.fail(
+                format("a plan must have fewer than 2^31 points and segments in all its maps, but has %zu and %zu",
+                       points, starts));
         call.requireWaitable("a new plan allocates; update one instead");
         memory_ = allocateLasting(sizeof(uint32_t) * (3 * points + starts));
         auto* words = reinterpret_cast<uint32_t*>(memory_.get());
@@ -69,7 +70,8 @@ private:
     void updateFrom(const Array& source, const Array& mask, Stream& stream) const
     {
         DeviceCall call("PoolPlan::update", stream);
-        group(call, likewise(call, by_, call.tensorInput(source, "labelsOrCoords"), call.tensorInput(mask, "mask")).labeller);
+        group(call,
+              likewise(call, by_, call.tensorInput(source, "labelsOrCoords"), call.tensorInput(mask, "mask")).labeller);
     }
 
     Membership by_;
@@ -92,7 +94,8 @@ Ptr<cv::cuda::PoolPlan> planCells(const Array& coords, Size gridSize, const Pool
                                   Stream& stream)
 {
     DeviceCall call("createPoolPlan", stream);
-    const auto by = byPoints(call, call.tensorInput(coords, "coords"), call.tensorInput(mask, "mask"), gridSize, params, false);
+    const auto by =
+        byPoints(call, call.tensorInput(coords, "coords"), call.tensorInput(mask, "mask"), gridSize, params, false);
     return Ptr<DevicePlan>(std::make_shared<DevicePlan>(call, by));
 }
 
@@ -103,7 +106,8 @@ namespace cv::cuda {
 
 using imgstats::PoolParams;
 
-Ptr<PoolPlan> createPoolPlan(InputArray labels, int numSegments, const PoolParams& params, InputArray mask, Stream& stream)
+Ptr<PoolPlan> createPoolPlan(InputArray labels, int numSegments, const PoolParams& params, InputArray mask,
+                             Stream& stream)
 {
     return imgstats::gpu::planSegments(labels, numSegments, params, mask, stream);
 }
@@ -114,7 +118,8 @@ Ptr<PoolPlan> createPoolPlan(const GpuMatND& labels, int numSegments, const Pool
     return imgstats::gpu::planSegments(labels, numSegments, params, mask, stream);
 }
 
-Ptr<PoolPlan> createPoolPlan(InputArray coords, Size gridSize, const PoolParams& params, InputArray mask, Stream& stream)
+Ptr<PoolPlan> createPoolPlan(InputArray coords, Size gridSize, const PoolParams& params, InputArray mask,
+                             Stream& stream)
 {
     return imgstats::gpu::planCells(coords, gridSize, params, mask, stream);
 }

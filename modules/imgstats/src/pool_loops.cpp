@@ -35,7 +35,8 @@ void gather(const PoolJob& job, const int* allLabels)
         std::vector<Partial> partials(job.labeller.segments * count);
         for (uint32_t i = 0; i < points; ++i)
             for (size_t c = 0; labels[i] >= 0 && c < count; ++c)
-                partials[labels[i] * count + c].add(samples.at<T, typename Partial::Value>(start + c * sizeof(T), i), i);
+                partials[labels[i] * count + c].add(samples.at<T, typename Partial::Value>(start + c * sizeof(T), i),
+                                                    i);
         for (int segment = 0; segment < job.labeller.segments; ++segment)
             for (size_t c = 0; c < count; ++c)
                 job.results.put(map, segment, first + c, partials[segment * count + c]);
@@ -124,7 +125,8 @@ void unpool(const UnpoolJob& job)
                 const int label = labeller.at(map, i);
                 for (int c = 0; c < job.channels; ++c)
                     std::memcpy(job.dst.at(map, i, c),
-                                label >= 0 ? static_cast<const void*>(job.table.at(map, label, c)) : &job.filler, kBytes);
+                                label >= 0 ? static_cast<const void*>(job.table.at(map, label, c)) : &job.filler,
+                                kBytes);
             }
         });
     });

@@ -36,7 +36,10 @@ public:
     }
 
     static void pool(const PoolJob& job) { detail::pool(job, reinterpret_cast<const int*>(job.labeller.source.data)); }
-    static void sumBefore(uint32_t* numbers, size_t count) { std::exclusive_scan(numbers, numbers + count, numbers, 0U); }
+    static void sumBefore(uint32_t* numbers, size_t count)
+    {
+        std::exclusive_scan(numbers, numbers + count, numbers, 0U);
+    }
 
 private:
     std::vector<std::shared_ptr<void>> blocks_;

@@ -17,7 +17,10 @@ struct Accumulator<Peak> {
     static constexpr int kWords = 1;
 
     //! Only a NaN has the key 0, and that is what it turns back into.
-    __device__ static void encode(const Peak& peak, Word* words) { *words = isMissing(peak.high) ? 0 : toKey(peak.high); }
+    __device__ static void encode(const Peak& peak, Word* words)
+    {
+        *words = isMissing(peak.high) ? 0 : toKey(peak.high);
+    }
     __device__ static Peak decode(const Word* words) { return {fromKey<float>(*words)}; }
     __device__ static void merge(Word* into, Word word, int /*field*/) { atomicMax(into, word); }
 };
@@ -89,7 +92,8 @@ Word* emptyAccumulators(Workspace& workspace, int64_t words, Start start = Start
     constexpr int kThreads = 256;
     const int64_t count = ceilDiv<int64_t>(words * sizeof(Word), sizeof(uint4));
     auto* vectors = workspace.allocate<uint4>(count);
-    enqueue(workspace, start, clearKernel<uint4>, oneWave<clearKernel<uint4>, kThreads>(workspace, count), vectors, count);
+    enqueue(workspace, start, clearKernel<uint4>, oneWave<clearKernel<uint4>, kThreads>(workspace, count), vectors,
+            count);
     return reinterpret_cast<Word*>(vectors);
 }
 

@@ -20,6 +20,12 @@ __device__ T shuffle(const T& value, int lane)
     return shuffled;
 }
 
+//! Leaves out the padding.
+__device__ inline Total shuffle(const Total& total, int lane)
+{
+    return {shuffle(total.sum, lane), shuffle(total.count, lane)};
+}
+
 //! Lives in shared memory. A key names kChannels neighbouring partials of the table.
 template <class Partial, int kChannels, int kThreads>
 class Collector {
@@ -34,7 +40,9 @@ public:
     __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], int spacing, Word* table)
     {
         // Matching is slowest where all keys differ, and there it gains nothing.
-        const bool keysRepeat = spacing < kWarpSize && __any_sync(kAllLanes, __shfl_up_sync(kAllLanes, key, spacing) == key && key >= 0 && laneInWarp() >= spacing);
+        const bool keysRepeat =
+            spacing < kWarpSize && __any_sync(kAllLanes, __shfl_up_sync(kAllLanes, key, spacing) == key && key >= 0 &&
+                                                             laneInWarp() >= spacing);
         const bool leads = (!keysRepeat || mergeEquals(key, partials)) && key >= 0;
         const uint32_t leaders = __ballot_sync(kAllLanes, leads);
         int* targets = targets_[warpInBlock()];
@@ -64,7 +72,8 @@ public:
     __device__ void drain(Word* table)
     {
         __syncthreads();
-        cache_.forEachUsed([&](Word word, int64_t i) { Atomics::merge(table + i, word, laneInWarp() % Atomics::kWords); });
+        cache_.forEachUsed(
+            [&](Word word, int64_t i) { Atomics::merge(table + i, word, laneInWarp() % Atomics::kWords); });
     }
 
 private:

@@ -4,8 +4,8 @@
 
 namespace cv::imgstats::gpu {
 
-/** Room in shared memory for the first lines of a table that a block uses. The L2 cache takes the atomics on one line one
-at a time, so a busy line would hold up the whole device; but busy lines come early, and so stay in the block. */
+/** Room in shared memory for the first lines of a table that a block uses. The L2 cache takes the atomics on one line
+one at a time, so a busy line would hold up the whole device; but busy lines come early, and so stay in the block. */
 template <class Word, int kWordsPerKey>
 class LineCache {
 public:
@@ -30,7 +30,9 @@ public:
         const uint32_t line = key / kKeysPerLine;
         const uint32_t slot = (line + line / kLines * 37) % kLines;
         const uint32_t holder = atomicCAS(lines_ + slot, kFree, line);
-        return holder == kFree || holder == line ? static_cast<int>(slot * kWordsPerLine + key % kKeysPerLine * kWordsPerKey) : -1;
+        return holder == kFree || holder == line
+                   ? static_cast<int>(slot * kWordsPerLine + key % kKeysPerLine * kWordsPerKey)
+                   : -1;
     }
 
     __device__ Word& operator[](int place) { return words_[place]; }

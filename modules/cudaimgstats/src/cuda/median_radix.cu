@@ -87,10 +87,10 @@ public:
         __syncthreads();
     }
 
-    __device__ void pick(const Quantiles& quantiles, Search<T>* finished) const
+    __device__ void pick(const Quantiles& quantiles, bool alone, Search<T>* finished) const
     {
         for (int place = warpInBlock(); place < share_.width; place += kThreads / kWarpSize)
-            pickDigit(counts(place), digitBits_, quantiles, share_.quantile, search(place),
+            pickDigit(counts(place), digitBits_, quantiles, share_.quantile, alone, search(place),
                       [&](const Search<T>& found, Key<T> next) {
                           if (!share_.isFirstChunk)
                               return;
@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     const Table<T> table(share, passes.digitBits);
     const bool alone = passes.counts == nullptr;
     if (threadIdx.x < share.width)
-        table.search(share.place) = {0, kKeyBits<T>, 0, 0, {}};
+        table.search(share.place) = {0, kKeyBits<T>, 0, 0, 0, {}};
 
     // The totals are cleared while the first pass counts.
     cooperative_groups::grid_group::arrival_token cleared{};
@@ -145,7 +145,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
             cooperative_groups::this_grid().barrier_wait(std::move(cleared));
         if (!alone)
             table.addUp(passes, pass);
-        table.pick(quantiles, passes.searches);
+        table.pick(quantiles, alone, passes.searches);
         if (kSkipsCommonBits<T> && alone && __syncthreads_and(table.search(share.place).unknownBits == 0) != 0)
             return;
     }

@@ -1,5 +1,5 @@
-// One quantile of each row of floats. A team of lanes keeps its row in registers as bit planes, and makes the low planes
-// only if the search gets that far.
+// One quantile of each row of floats. A team of lanes keeps its row in registers as bit planes, and makes the low
+// planes only if the search gets that far.
 
 #include "bit_planes.cuh"
 #include "lanes.cuh"
@@ -15,7 +15,8 @@ constexpr int kBlocksPerMultiprocessor = 8;
 using TeamSizes = Choices<4, 8, 16, kWarpSize>;
 constexpr uint32_t kShortestRow = 16 * TeamSizes::kValues[0] + 1;
 
-// A team takes several rows in turn, so that more lanes have a result to store. Fewer waves than this leave a long tail.
+// A team takes several rows in turn, so that more lanes have a result to store. Fewer waves than this leave a long
+// tail.
 constexpr int kFewestWaves = 8;
 
 //! Follows the rank down the planes. On the way each lane keeps the least of its own samples that lie above.
@@ -46,7 +47,7 @@ private:
     //! The smaller of some samples are those whose bit equals their sign.
     __device__ __forceinline__ uint32_t smallerOf(uint32_t samples, uint32_t plane) const
     {
-        return logic<kA & ~(kB ^ kC)>(samples, plane, signs_);
+        return logic < kA & ~(kB ^ kC) > (samples, plane, signs_);
     }
 
     __device__ __forceinline__ void split(uint32_t plane)
@@ -54,10 +55,10 @@ private:
         const uint32_t smaller = smallerOf(candidates_, plane);
         const uint32_t rest = rank_ - Lanes<kSize>::upperSum(__popc(smaller));
         const int amongSmaller = static_cast<int>(rest) >> 31;
-        const uint32_t leftAbove = logic<(kA ^ kB) & kC>(candidates_, smaller, amongSmaller);
+        const uint32_t leftAbove = logic < (kA ^ kB) & kC > (candidates_, smaller, amongSmaller);
         const uint32_t nearer = smallerOf(above_, plane);
         above_ = leftAbove != 0 ? leftAbove : (nearer != 0 ? nearer : above_);
-        candidates_ = logic<kB ^ (kA & ~kC)>(candidates_, smaller, amongSmaller);
+        candidates_ = logic < kB ^ (kA & ~kC) > (candidates_, smaller, amongSmaller);
         rank_ = ::min(rank_, rest);
     }
 
@@ -129,7 +130,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
 #pragma unroll 1
     for (int turn = 0; turn < turns; ++turn) {
         const uintptr_t row = __shfl_sync(kAllLanes, ownRow, turn * Team::kTeams + Team::team());
-        const Bracket found = select<kSize>(reinterpret_cast<const float*>(row) + Team::member(), present, quantiles, words);
+        const Bracket found =
+            select<kSize>(reinterpret_cast<const float*>(row) + Team::member(), present, quantiles, words);
         kept = turn == Team::member() ? found : kept;
     }
 
@@ -146,9 +148,9 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
 bool fitsRegisters(const Columns& columns, const Quantiles& quantiles)
 {
     const Operand& samples = columns.samples;
-    return columns.depth == CV_32F && columns.length <= 32 * TeamSizes::kLargest && columns.isPlain() && columns.length >= kShortestRow &&
-           samples.frames == nullptr && samples.along.stride(0) == sizeof(float) && columns.filled == nullptr &&
-           !columns.hasNoData && quantiles.count == 1 && !quantiles.index.given();
+    return columns.depth == CV_32F && columns.length <= 32 * TeamSizes::kLargest && columns.isPlain() &&
+           columns.length >= kShortestRow && samples.frames == nullptr && samples.along.stride(0) == sizeof(float) &&
+           columns.filled == nullptr && !columns.hasNoData && quantiles.count == 1 && !quantiles.index.given();
 }
 
 void inRegisters(const Workspace& workspace, const Columns& columns, const Quantiles& quantiles)

@@ -7,8 +7,6 @@
 
 namespace cv::imgstats::gpu {
 
-inline int knob(const char* name, int usual) { const char* v = getenv(name); return v ? atoi(v) : usual; }
-
 //! Some of a job's maps and channels.
 struct Slice {
     int firstMap;

@@ -13,7 +13,10 @@ constexpr int kPointsPerThread = 8;
 //! A thread's points, kThreads apart, in one of the maps from `firstMap` on.
 class Batch {
 public:
-    static Extent extent(const Labeller& labeller, int maps) { return {int64_t{maps} * blocksPerMap(labeller), kThreads}; }
+    static Extent extent(const Labeller& labeller, int maps)
+    {
+        return {int64_t{maps} * blocksPerMap(labeller), kThreads};
+    }
 
     __device__ Batch(const Labeller& labeller, int firstMap)
         : labeller_(labeller), map_(blockIdx.x / blocksPerMap(labeller)),
@@ -146,8 +149,10 @@ void resolve(const Workspace& workspace, const Labeller& labeller, int* labels)
 Labeller asPlainLabels(Workspace& workspace, const Labeller& labeller, const Layout& other)
 {
     const auto& own = labeller.source.items;
-    const bool isDirect = !labeller.hasGrid() || (labeller.source.depth == CV_32S && labeller.x.isUnit() && labeller.y.isUnit());
-    if (isDirect && labeller.mask.data == nullptr && (!own.hasGaps() || !other.items.hasGaps() || own.size() == other.items.size()))
+    const bool isDirect =
+        !labeller.hasGrid() || (labeller.source.depth == CV_32S && labeller.x.isUnit() && labeller.y.isUnit());
+    if (isDirect && labeller.mask.data == nullptr &&
+        (!own.hasGaps() || !other.items.hasGaps() || own.size() == other.items.size()))
         return labeller;
     int* labels = workspace.allocate<int>(size_t{labeller.points} * labeller.maps);
     resolve(workspace, labeller, labels);
@@ -158,9 +163,11 @@ Groups groupQuickly(Workspace& workspace, const Labeller& labeller, int firstMap
 {
     const size_t points = size_t{labeller.points} * maps;
     const size_t starts = (labeller.segments + size_t{1}) * maps + 1;
-    Groups groups{firstMap, maps, nullptr, makesOrder ? workspace.allocate<uint32_t>(points) : nullptr, workspace.allocate<uint32_t>(points)};
+    Groups groups{firstMap, maps, nullptr, makesOrder ? workspace.allocate<uint32_t>(points) : nullptr,
+                  workspace.allocate<uint32_t>(points)};
     groups.starts = emptyAccumulators<uint32_t>(workspace, static_cast<int64_t>(starts));
-    launchChained(workspace, rankKernel, Batch::extent(labeller, maps), labeller, firstMap, groups.starts, groups.positions);
+    launchChained(workspace, rankKernel, Batch::extent(labeller, maps), labeller, firstMap, groups.starts,
+                  groups.positions);
     sumBefore(workspace, groups.starts, starts);
     launchChained(workspace, placeKernel, Batch::extent(labeller, maps), labeller, groups);
     return groups;

@@ -6,10 +6,7 @@ namespace cv::imgstats::gpu {
 namespace {
 
 constexpr int kThreads = Teams::kThreads;
-#ifndef GMINB
-#define GMINB 4
-#endif
-constexpr int kBlocksPerMultiprocessorForLong = 4;
+constexpr int kBlocksPerMultiprocessor = 4;
 
 // Planes are interleaved first, a slice at a time, unless they are too few to fill half a sector.
 constexpr int kFewestInterleavedChannels = 4;
@@ -17,7 +14,7 @@ constexpr int64_t kInterleavedBytes = 128 << 20;
 
 //! Lists the long segments, and reports them as empty for now.
 template <class Reducer>
-__global__ void __launch_bounds__(kThreads, GMINB)
+__global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     shortKernel(const __grid_constant__ Reduction job, const __grid_constant__ Results results)
 {
     const Teams& teams = job.teams;
@@ -56,7 +53,7 @@ __global__ void __launch_bounds__(kThreads, GMINB)
 
 //! Sums up the chunks of long segments, or, launched again, finishes those segments.
 template <class Reducer>
-__global__ void __launch_bounds__(kThreads, GMINB)
+__global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     longKernel(const __grid_constant__ Reduction job, const __grid_constant__ Results results, bool finishes)
 {
     const Teams& teams = job.teams;
@@ -67,7 +64,8 @@ __global__ void __launch_bounds__(kThreads, GMINB)
     const uint32_t tasks = finishes || listed == 0 ? listed : teams.chunksPerMap() * job.slice.maps;
 #pragma unroll 1
     for (uint32_t task = reducer.task; task < tasks; task += teams.slabs.divide(gridDim.x)) {
-        const uint2 place = finishes ? teams.longSegments[task] : uint2{task / teams.chunksPerMap(), task % teams.chunksPerMap()};
+        const uint2 place =
+            finishes ? teams.longSegments[task] : uint2{task / teams.chunksPerMap(), task % teams.chunksPerMap()};
         Stretch stretch = finishes ? teams.longSegment(place.x, place.y) : teams.chunk(place.x, place.y);
         if (!finishes && stretch.count == 0)
             continue;
@@ -149,19 +147,29 @@ void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& group
     size_t partialBytes = 0;
     int64_t longSegments = 0;
     forEachSlice({groups.firstMap, groups.maps, 0, samples.channels},
-                 copies ? kInterleavedBytes / 128 * knob("IB", 128) / sizeof(float) / items : INT64_MAX, width, [&](Slice slice) {
-                     Reduction round{samples, slice, slice, Teams(job.labeller, slice.maps, slice.channels, kernel.groupChannels),
-                                     throughOrder ? groups.order : nullptr, nullptr,
+                 copies ? kInterleavedBytes / sizeof(float) / items : INT64_MAX, width, [&](Slice slice) {
+                     Reduction round{samples,
+                                     slice,
+                                     slice,
+                                     Teams(job.labeller, slice.maps, slice.channels, kernel.groupChannels),
+                                     throughOrder ? groups.order : nullptr,
+                                     nullptr,
                                      !job.results.wanted[0].layout.isInterleaved()};
-                     round.teams.starts = groups.starts + (slice.firstMap - groups.firstMap) * (job.labeller.segments + size_t{1});
+                     round.teams.starts =
+                         groups.starts + (slice.firstMap - groups.firstMap) * (job.labeller.segments + size_t{1});
                      if (copies) {
                          const int padded = ceilDiv(slice.channels, width) * width;
-                         round.samples = {Layout::packed(nullptr, CV_32F, slice.maps, items, padded), padded,
-                                          missing<double>(), false, samples.resampling};
+                         round.samples = {Layout::packed(nullptr, CV_32F, slice.maps, items, padded),
+                                          padded,
+                                          missing<double>(),
+                                          false,
+                                          false,
+                                          samples.resampling};
                          round.read = {};
                          copyLength = std::max(copyLength, slice.maps * items * padded);
                      }
-                     partialBytes = std::max(partialBytes, kernel.partialBytes * slice.maps * round.teams.chunksPerMap() * slice.channels);
+                     partialBytes = std::max(partialBytes, kernel.partialBytes * slice.maps *
+                                                               round.teams.chunksPerMap() * slice.channels);
                      longSegments = std::max(longSegments, round.teams.mostLongSegments(slice.maps));
                      rounds.push_back(round);
                  });
@@ -170,8 +178,9 @@ void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& group
     auto* chunkPartials = workspace.allocate<uint8_t>(partialBytes);
     auto* list = workspace.allocate<uint2>(longSegments);
     // The copy reads the positions at once, so they must be there.
-    auto* listLengths = emptyAccumulators<uint32_t>(workspace, static_cast<int64_t>(rounds.size()), copies || !followsKernel ? Start::kInOrder : Start::kEarly);
-    const int64_t resident = kBlocksPerMultiprocessorForLong * workspace.device().multiprocessors;
+    auto* listLengths = emptyAccumulators<uint32_t>(workspace, static_cast<int64_t>(rounds.size()),
+                                                    copies || !followsKernel ? Start::kInOrder : Start::kEarly);
+    const int64_t resident = kBlocksPerMultiprocessor * workspace.device().multiprocessors;
     for (Reduction& round : rounds) {
         Teams& teams = round.teams;
         teams.longSegments = list;
@@ -184,12 +193,15 @@ void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& group
         const auto slabs = static_cast<int64_t>(teams.slabs.value());
         const int maps = round.slice.maps;
         launchChained(workspace, kernel.forShort,
-                      {ceilDiv<int64_t>(teams.segments, teams.turns * teams.perBlock.value) * slabs, kThreads, 0, maps}, round,
-                      job.results);
+                      {ceilDiv<int64_t>(teams.segments, teams.turns * teams.perBlock.value) * slabs, kThreads, 0, maps},
+                      round, job.results);
         if (teams.mostLongSegments(maps) == 0)
             continue;
-        const auto extentFor = [&](int64_t tasks) { return Extent{std::min(tasks, std::max<int64_t>(resident / slabs, 1)) * slabs, kThreads}; };
-        launchChained(workspace, kernel.forLong, extentFor(int64_t{teams.chunksPerMap()} * maps), round, job.results, false);
+        const auto extentFor = [&](int64_t tasks) {
+            return Extent{std::min(tasks, std::max<int64_t>(resident / slabs, 1)) * slabs, kThreads};
+        };
+        launchChained(workspace, kernel.forLong, extentFor(int64_t{teams.chunksPerMap()} * maps), round, job.results,
+                      false);
         launchChained(workspace, kernel.forLong, extentFor(teams.mostLongSegments(maps)), round, job.results, true);
     }
 }

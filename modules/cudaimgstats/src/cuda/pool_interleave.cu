@@ -7,7 +7,8 @@ constexpr int kTilesPerBlock = 4;
 
 template <int kWidth>
 __global__ void __launch_bounds__(Tiling::kThreads, 5)
-    interleaveKernel(const __grid_constant__ Samples samples, const __grid_constant__ Tiling tiling, Groups groups, float4* dst)
+    interleaveKernel(const __grid_constant__ Samples samples, const __grid_constant__ Tiling tiling, Groups groups,
+                     float4* dst)
 {
     using Shape = Tile<kWidth>;
     constexpr int kLanes = kWidth / 4;
@@ -24,7 +25,8 @@ __global__ void __launch_bounds__(Tiling::kThreads, 5)
 #pragma unroll
         for (int i = 0; i < kTilesPerBlock * Shape::kLength; i += Shape::kThreads) {
             const uint32_t item = tile.first + ::min(i + threadIdx.x, tile.length - 1);
-            items[i + threadIdx.x] = groups.positions != nullptr ? __ldg(groups.positions + mapStart + item) - mapStart : item;
+            items[i + threadIdx.x] =
+                groups.positions != nullptr ? __ldg(groups.positions + mapStart + item) - mapStart : item;
         }
     };
     const auto write = [&](int done) {
@@ -43,7 +45,7 @@ __global__ void __launch_bounds__(Tiling::kThreads, 5)
 int interleavingWidth(int channels)
 {
     // The widest that pads by a quarter at most.
-    int width = knob("IW", TileWidths::kLargest);
+    int width = TileWidths::kLargest;
     while (width > kNarrowestTile && ceilDiv(channels, width) * int64_t{width} > channels + channels / 4)
         width /= 2;
     return width;
@@ -53,8 +55,8 @@ void interleave(const Workspace& workspace, const Samples& samples, Slice slice,
 {
     TileWidths::dispatch(interleavingWidth(samples.channels), [&](auto width) {
         const Tiling tiling(slice, samples.layout.items.size(), decltype(width)::value, kTilesPerBlock);
-        launchChained(workspace, interleaveKernel<decltype(width)::value>,
-                tiling.extent(), samples, tiling, groups != nullptr ? *groups : Groups{}, reinterpret_cast<float4*>(dst));
+        launchChained(workspace, interleaveKernel<decltype(width)::value>, tiling.extent(), samples, tiling,
+                      groups != nullptr ? *groups : Groups{}, reinterpret_cast<float4*>(dst));
     });
 }
 

@@ -77,8 +77,8 @@ void poolSlice(Workspace& workspace, const PoolJob& job, Slice slice)
     const uint32_t groupCount = labeller.segments * columns;
     auto keys = Sortable<Key<Sorted>>::allocate(workspace, count);
     auto groups = Sortable<uint32_t>::allocate(workspace, count);
-    launch(workspace, keyKernel<T, Sorted>, covering(count, kThreads), job.samples, labeller, slice, count, keys.current,
-           groups.current);
+    launch(workspace, keyKernel<T, Sorted>, covering(count, kThreads), job.samples, labeller, slice, count,
+           keys.current, groups.current);
     sortPairs(workspace, keys, groups, count, kKeyBits<Sorted>);
 
     Sortable<uint32_t> ranks{reinterpret_cast<uint32_t*>(keys.spare), workspace.allocate<uint32_t>(count)};

@@ -24,8 +24,8 @@ __global__ void __launch_bounds__(Strips::kThreads)
 #pragma unroll
         for (int i = 0; i < kRowsInFlight; ++i) {
             const bool known = job.labeller.keeps(labels[i]);
-            const auto* row =
-                reinterpret_cast<const Bits*>(table + job.table.items.offsetOf(known ? static_cast<uint32_t>(labels[i]) : 0));
+            const auto* row = reinterpret_cast<const Bits*>(
+                table + job.table.items.offsetOf(known ? static_cast<uint32_t>(labels[i]) : 0));
 #pragma unroll
             for (int c = 0; c < kChannels; ++c) {
                 const Bits sample = __ldg(row + c);

@@ -8,9 +8,7 @@ namespace cv::imgstats::gpu {
 namespace {
 
 constexpr int kThreads = Strips::kThreads;
-#ifndef MINB
-#define MINB 4
-#endif
+constexpr int kBlocksPerMultiprocessor = 4;
 
 template <class GatheredPartial, int kGroupChannels>
 struct SampleSource {
@@ -59,7 +57,7 @@ template <class Source>
 using WordOf = typename Accumulator<typename Source::Partial>::Word;
 
 template <class Source>
-__global__ void __launch_bounds__(kThreads, MINB)
+__global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     runKernel(const __grid_constant__ typename Source::Input input, const __grid_constant__ Labeller labeller,
               const __grid_constant__ Strips strips, int64_t wordsPerImage, WordOf<Source>* tables)
 {
@@ -90,11 +88,13 @@ __global__ void __launch_bounds__(kThreads, MINB)
 #pragma unroll
         for (int i = 0; i < Source::kRows; ++i) {
             const bool ends = labels[i] != current.label;
-            if (__any_sync(kAllLanes, ends && parked.label >= 0))
-                handOver(parked);
-            if (ends) {
-                parked = current;
-                current = {labels[i], {}};
+            if (__any_sync(kAllLanes, ends)) {
+                if (__any_sync(kAllLanes, ends && parked.label >= 0))
+                    handOver(parked);
+                if (ends) {
+                    parked = current;
+                    current = {labels[i], {}};
+                }
             }
 #pragma unroll
             for (int c = 0; c < Source::kChannels; ++c)
@@ -150,7 +150,7 @@ void walk(Workspace& workspace, const typename Source::Input& input, const Label
     const int64_t perRound =
         std::clamp<int64_t>(cachedAccumulatorBytes(workspace) / sizeof(WordOf<Source>) / wordsPerImage, 1, images);
     // The fewer the strips, the fewer runs are cut short, so there are only as many as fill the device.
-    const int64_t resident = oneWave<runKernel<Source>, kThreads>(workspace, INT_MAX).blocks * knob("WAVES", 1);
+    const int64_t resident = oneWave<runKernel<Source>, kThreads>(workspace, INT_MAX).blocks;
 
     auto* tables = emptyAccumulators<WordOf<Source>>(workspace, perRound * wordsPerImage);
     for (; strips.firstImage < images; strips.firstImage += perRound) {
@@ -172,7 +172,8 @@ void poolInStrips(Workspace& workspace, const PoolJob& job)
     const Labeller labeller = asPlainLabels(workspace, job.labeller, samples.layout);
     GroupSizes::dispatch(groupSizeFor(samples.layout), [&](auto size) {
         constexpr int kSize = decltype(size)::value;
-        const auto walker = job.gathered == Gathered::kPeak ? walk<SampleSource<Peak, kSize>> : walk<SampleSource<Total, kSize>>;
+        const auto walker =
+            job.gathered == Gathered::kPeak ? walk<SampleSource<Peak, kSize>> : walk<SampleSource<Total, kSize>>;
         walker(workspace, samples, labeller, Strips(labeller, samples.layout, samples.channels, kSize, job.width),
                job.results);
     });

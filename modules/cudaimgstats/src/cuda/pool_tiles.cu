@@ -1,5 +1,5 @@
-// The maximum of planes that share their labels. Their accumulators are interleaved, so the atomics of a warp fill whole
-// sectors instead of touching 32. Each round takes as many planes as fit the L2 cache.
+// The maximum of planes that share their labels. Their accumulators are interleaved, so the atomics of a warp fill
+// whole sectors instead of touching 32. Each round takes as many planes as fit the L2 cache.
 
 #include "accumulators.cuh"
 #include "tile.cuh"
@@ -10,11 +10,18 @@ namespace {
 constexpr int kThreads = Tiling::kThreads;
 constexpr int kItemsPerThread = Tiling::kItemsPerThread;
 using Atomics = Accumulator<Peak>;
-#ifndef TMINB
-#define TMINB 5
-#endif
-
 constexpr int kScatteredTiles = 4;
+
+//! Neighbouring segments are often crowded together, so rows that are shorter than a cache line are moved apart.
+template <int kWidth>
+__device__ int rowOf(int segment, int segments)
+{
+    constexpr int kSide = 64;
+    constexpr int kSquare = kSide * kSide;
+    if (kWidth == kWarpSize || !isWithin(segment, segments & -kSquare))
+        return segment;
+    return (segment & -kSquare) | (segment & (kSide - 1)) * kSide | (segment / kSide & (kSide - 1));
+}
 
 //! A condition in C++ would become a branch round each atomic.
 __device__ void mergeUnlessEmpty(uint32_t* into, uint32_t rank)
@@ -22,10 +29,11 @@ __device__ void mergeUnlessEmpty(uint32_t* into, uint32_t rank)
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p red.global.max.u32 [%0], %1; }" ::"l"(into), "r"(rank));
 }
 
-/** The segments of a block's points. A crowded segment's atomics would queue up in the L2 cache, so one of its points in
-a tile acts as the deputy of the others. */
-template <int kLength>
+/** The segments of a block's points. A crowded segment's atomics would queue up in the L2 cache, so one of its points
+in a tile acts as the deputy of the others. */
+template <int kWidth>
 struct Points {
+    static constexpr int kLength = Tile<kWidth>::kLength;
     static constexpr int kCount = kLength * kScatteredTiles;
     static constexpr int kPerThread = kCount / kThreads;
 
@@ -38,11 +46,14 @@ struct Points {
         int own[kPerThread] = {};
         labeller.load(map, int64_t{first} + threadIdx.x, kThreads, own);
         const auto pointOf = [](int i) { return static_cast<int>(threadIdx.x) + i * kThreads; };
-        const auto slotOf = [&](int i) { return pointOf(i) / kLength * kLength + __umulhi(own[i] * 0x9E3779B1U, kLength); };
+        const auto slotOf = [&](int i) {
+            return pointOf(i) / kLength * kLength + __umulhi(own[i] * 0x9E3779B1U, kLength);
+        };
         if (threadIdx.x == 0)
             tilesWithDeputies = 0;
 #pragma unroll
         for (int i = 0; i < kPerThread; ++i) {
+            own[i] = rowOf<kWidth>(own[i], labeller.segments);
             segments[pointOf(i)] = own[i];
             atomicExch(deputies + slotOf(i), pointOf(i));
         }
@@ -63,17 +74,18 @@ struct Points {
 };
 
 template <int kWidth>
-__global__ void __launch_bounds__(kThreads, TMINB)
+__global__ void __launch_bounds__(kThreads, kWidth == kNarrowestTile ? 4 : 5)
     scatterKernel(const __grid_constant__ Samples samples, const __grid_constant__ Labeller labeller,
                   const __grid_constant__ Tiling tiling, uint32_t* tables)
 {
     using Shape = Tile<kWidth>;
     __shared__ uint32_t ranks[kWidth][Shape::kPitch];
-    __shared__ Points<Shape::kLength> points;
+    __shared__ Points<kWidth> points;
     releaseSuccessor();
     const Shape tile(tiling);
     uint32_t* own = ranks[Shape::slotAcross()];
-    auto* ofSlot = reinterpret_cast<uint32_t(*)[kWidth]>(tables + int64_t{tile.bundle} * labeller.segments * kWidth + Shape::slotAcross());
+    auto* ofSlot = reinterpret_cast<uint32_t(*)[kWidth]>(tables + int64_t{tile.bundle} * labeller.segments * kWidth +
+                                                         Shape::slotAcross());
 
     const auto rankOf = [](float sample) {
         uint32_t rank = 0;
@@ -114,7 +126,7 @@ __global__ void __launch_bounds__(kThreads)
     __shared__ uint32_t ranks[kWidth][Shape::kPitch];
     releaseSuccessor();
     const Shape tile(tiling);
-    uint32_t* own = tables + (int64_t{tile.bundle} * tiling.items + tile.first) * kWidth + threadIdx.x;
+    uint32_t* own = tables + int64_t{tile.bundle} * tiling.items * kWidth + Shape::slotAcross();
 
     awaitPredecessor();
     // An exchange is one trip to the L2 cache, where a load and a store are two.
@@ -122,7 +134,8 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
     for (int i = 0; i < kItemsPerThread; ++i)
         if (Shape::positionAcross(i) < tile.length)
-            taken[i] = atomicExch(own + i * kThreads, 0);
+            taken[i] = atomicExch(
+                own + int64_t{rowOf<kWidth>(tile.first + Shape::positionAcross(i), tiling.items)} * kWidth, 0);
 #pragma unroll
     for (int i = 0; i < kItemsPerThread; ++i)
         ranks[Shape::slotAcross()][Shape::positionAcross(i)] = taken[i];
@@ -155,7 +168,7 @@ void poolInTiles(Workspace& workspace, const PoolJob& job)
 {
     const Labeller& labeller = job.labeller;
     const Samples samples = job.gatheredSamples();
-    const int64_t cachedPlanes = cachedAccumulatorBytes(workspace) * knob("TC", 100) / 100 / sizeof(uint32_t) / labeller.segments;
+    const int64_t cachedPlanes = cachedAccumulatorBytes(workspace) / sizeof(uint32_t) / labeller.segments;
     int widest = TileWidths::kLargest;
     while (widest > kNarrowestTile && cachedPlanes < widest)
         widest /= 2;
@@ -167,8 +180,7 @@ void poolInTiles(Workspace& workspace, const PoolJob& job)
             const Tiling points(slice, labeller.points, kWidth, kScatteredTiles);
             const Tiling segments(slice, labeller.segments, kWidth, 1);
             if (tables == nullptr)
-                tables = emptyAccumulators<uint32_t>(workspace, segments.bundles() * kWidth *
-                                                                    labeller.segments);
+                tables = emptyAccumulators<uint32_t>(workspace, segments.bundles() * kWidth * labeller.segments);
             launchChained(workspace, scatterKernel<kWidth>, points.extent(), samples, labeller, points, tables);
             launchChained(workspace, finishKernel<kWidth>, segments.extent(), tables, segments, job.results.wanted[0]);
         });

@@ -38,13 +38,15 @@ struct Findings {
     }
 };
 
-//! For one quantile of one column. The keys that match are those which differ from `start` in its unknown low bits only.
+//! For one quantile of one column. The keys that match are those which differ from `start` in its unknown low bits
+//! only.
 template <class T>
 struct Search {
     Key<T> start;
     int unknownBits;
     uint32_t rank; //!< Among the keys that match.
     uint32_t valid;
+    uint32_t listed; //!< If not 0, so few keys match that the next pass lists them instead of counting.
     Findings<T> findings;
 
     __device__ Key<T> span() const { return unknownBits > 0 ? kTopKey<T> >> (kKeyBits<T> - unknownBits) : 0; }
@@ -105,6 +107,16 @@ struct Share {
     }
 };
 
+//! Keys in the room of the smallest histogram, after a count of them.
+struct KeyList {
+    static constexpr uint32_t kLongest = 127;
+
+    uint32_t* words;
+
+    __device__ void append(uint64_t key) const { memcpy(words + 1 + 2 * atomicAdd(words, 1U), &key, sizeof key); }
+    __device__ uint64_t operator[](uint32_t i) const { return uint64_t{words[2 + 2 * i]} << 32 | words[1 + 2 * i]; }
+};
+
 //! `counts` has one more bin, which takes all other samples since that is cheaper than a branch.
 template <class T, Access kAccess>
 __device__ void countDigits(const Columns& columns, const Share& share, int digitBits, Search<T>& search,
@@ -114,6 +126,7 @@ __device__ void countDigits(const Columns& columns, const Share& share, int digi
     const Key<T> span = search.span();
     const int shift = search.shiftOf(digitBits);
     const uint32_t bins = search.binsOf(digitBits);
+    const bool lists = kSkipsCommonBits<T> && search.listed > 0;
     Key<T> above = ~Key<T>{0};
     Findings<T> own{};
     if (search.unknownBits > 0)
@@ -122,7 +135,10 @@ __device__ void countDigits(const Columns& columns, const Share& share, int digi
             const Key<T> offset = key - start;
             const Key<T> bin = valid ? offset >> shift : ~Key<T>{0};
             const bool matches = bin < bins;
-            atomicAdd(counts + static_cast<uint32_t>(::min(bin, Key<T>{bins})), 1U);
+            if (!lists)
+                atomicAdd(counts + static_cast<uint32_t>(::min(bin, Key<T>{bins})), 1U);
+            else if (matches)
+                KeyList{counts}.append(key);
             // Only a search that may end in any pass needs the whole key.
             above = ::min(above, kSkipsCommonBits<T> ? (valid ? offset - span - 1 : bin) : bin - bins);
             own.ones |= kSkipsCommonBits<T> && matches ? key : 0;
@@ -199,14 +215,38 @@ private:
     uint32_t through_;
 };
 
+//! By a whole warp. Ranks the listed keys, and ends the search as pickDigit does.
+template <class T, class Finish>
+__device__ void pickListed(KeyList keys, Search<T>& search, Finish finish)
+{
+    __syncwarp();
+    for (uint32_t i = laneInWarp(); i < search.listed; i += kWarpSize) {
+        const uint64_t own = keys[i];
+        uint32_t rank = 0;
+        for (uint32_t j = 0; j < search.listed; ++j)
+            rank += keys[j] < own || (keys[j] == own && j < i) ? 1 : 0;
+        if (rank == search.rank)
+            search.start = own;
+        if (rank == search.rank + 1)
+            search.findings.notAbove = ~own;
+    }
+    __syncwarp();
+    if (laneInWarp() == 0) {
+        search.unknownBits = 0;
+        finish(search, ~search.findings.notAbove);
+    }
+}
+
 //! By a whole warp. Extends the search by a digit or more. Once the key is known, calls `finish(search, next key)`.
 template <class T, class Finish>
 __device__ void pickDigit(uint32_t* counts, int digitBits, const Quantiles& quantiles, int quantile,
-                          Search<T>& shared, Finish finish)
+                          bool hasWholeColumn, Search<T>& shared, Finish finish)
 {
     Search<T> search = shared;
     if (search.unknownBits == 0)
         return;
+    if (kSkipsCommonBits<T> && search.listed > 0)
+        return pickListed({counts}, shared, finish);
     if (laneInWarp() == 0)
         counts[search.binsOf(digitBits)] = 0;
     __syncwarp();
@@ -233,6 +273,8 @@ __device__ void pickDigit(uint32_t* counts, int digitBits, const Quantiles& quan
         search.start += Key<T>{place.bin} << shift;
         search.rank = place.rank;
         search.unknownBits = shift;
+        if (kSkipsCommonBits<T> && hasWholeColumn && counts[place.bin] <= KeyList::kLongest)
+            search.listed = counts[place.bin];
     }
     search.findings = {};
     __syncwarp();

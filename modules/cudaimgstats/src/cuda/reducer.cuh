@@ -24,8 +24,10 @@ class Reducer {
 public:
     __device__ explicit Reducer(const Reduction& job)
         : task(job.teams.slabs.divide(blockIdx.x)), row(job.teams.lanes.divide(threadIdx.x)), job_(job),
-          channel_((threadIdx.x - row * job.teams.lanes.value) * kChannels), pitch_(job.teams.lanes.value * kChannels | 1),
-          slabStart_((blockIdx.x - task * static_cast<uint32_t>(job.teams.slabs.value())) * job.teams.lanes.value * kChannels),
+          channel_((threadIdx.x - row * job.teams.lanes.value) * kChannels),
+          pitch_(job.teams.lanes.value * kChannels | 1),
+          slabStart_((blockIdx.x - task * static_cast<uint32_t>(job.teams.slabs.value())) * job.teams.lanes.value *
+                     kChannels),
           width_(::min(job.teams.lanes.value * kChannels, job.slice.channels - slabStart_))
     {}
 
@@ -38,8 +40,8 @@ public:
     }
 
     //! Takes every `rows`-th point from the `member`-th on. Each step already looks up the points of the next.
-    __device__ __forceinline__ void gather(const uint8_t* samples, uint32_t mapStart, const Stretch& stretch, uint32_t member,
-                                           uint32_t rows)
+    __device__ __forceinline__ void gather(const uint8_t* samples, uint32_t mapStart, const Stretch& stretch,
+                                           uint32_t member, uint32_t rows)
     {
 #pragma unroll
         for (Partial& partial : partials_)
@@ -51,27 +53,22 @@ public:
             const uint32_t position = stretch.begin + ::min(i, stretch.count - 1);
             return position + (position >= gapStart ? stretch.chunks * job_.teams.chunkLength : 0);
         };
-        uint32_t next[kBatch] = {};
+        uint32_t next[kBatch];
         const auto lookUp = [&](uint32_t first) {
 #pragma unroll
-            for (int i = 0; i < kBatch; ++i)
-                next[i] = job_.order[positionOf(first + i * rows)];
+            for (int i = 0; i < kBatch; ++i) {
+                next[i] = positionOf(first + i * rows) - mapStart;
+                if (job_.order != nullptr)
+                    next[i] = (job_.order + mapStart)[next[i]];
+            }
         };
-        if (job_.order != nullptr)
-            lookUp(member);
+        lookUp(member);
 #pragma unroll 1
         for (uint32_t first = member; first < stretch.count; first += kBatch * rows) {
             uint32_t items[kBatch];
-            if (job_.order != nullptr) {
-                memcpy(items, next, sizeof items);
-                lookUp(first + kBatch * rows);
-            } else {
-#pragma unroll
-                for (int i = 0; i < kBatch; ++i)
-                    items[i] = positionOf(first + i * rows) - mapStart;
-            }
+            memcpy(items, next, sizeof items);
             Value values[kBatch][kChannels] = {};
-            read(samples, items, values);
+            read(samples, items, values, [&] { lookUp(first + kBatch * rows); });
 #pragma unroll
             for (int i = 0; i < kBatch && (i == 0 || first + i * rows < stretch.count); ++i) {
 #pragma unroll
@@ -116,33 +113,38 @@ public:
             chunkPartials(map, chunk)[threadIdx.x] = board()[threadIdx.x];
     }
 
-    //! Neighbouring threads write neighbouring results, and each keeps either its segment or its channel.
-    __device__ __forceinline__ void put(const Results& results, uint32_t map, uint32_t firstSegment, uint32_t count) const
+    //! Neighbouring threads write neighbouring results, and each keeps its segment.
+    __device__ __forceinline__ void put(const Results& results, uint32_t map, uint32_t firstSegment,
+                                        uint32_t count) const
     {
         const Teams& teams = job_.teams;
-        const uint32_t teamPitch = teams.rowsPerTeam.value * pitch_;
-        const uint32_t firstChannel = job_.slice.firstChannel + slabStart_;
+        const uint32_t step = job_.writesPlanes ? teams.perBlock.divide(Teams::kThreads) : teams.lanes.value;
+        const uint32_t first = job_.writesPlanes ? teams.perBlock.divide(threadIdx.x) : channel_ / kChannels;
+        const uint32_t team = job_.writesPlanes ? threadIdx.x - first * teams.perBlock.value : row;
+        if (first >= step || team >= count)
+            return;
+        const Partial* ofTeam = board() + team * teams.rowsPerTeam.value * pitch_;
+        const auto putEach = [&](const Layout& layout, auto putOne) {
+            uint8_t* address = layout.data + layout.maps.offsetOf(job_.slice.firstMap + map) +
+                               layout.items.offsetOf(firstSegment + team) +
+                               (job_.slice.firstChannel + slabStart_ + first) * layout.channels.step();
 #pragma unroll 1
-        for (int i = 0; i < results.count; ++i) {
-            const Result& result = results.wanted[i];
-            const Layout& layout = result.layout;
-            uint8_t* ofMap = layout.data + layout.maps.offsetOf(job_.slice.firstMap + map);
-            if (job_.writesPlanes) {
-                const uint32_t step = teams.perBlock.divide(Teams::kThreads);
-                const uint32_t first = teams.perBlock.divide(threadIdx.x);
-                const uint32_t team = threadIdx.x - first * teams.perBlock.value;
-                uint8_t* cell = ofMap + layout.items.offsetOf(firstSegment + team) + firstChannel * layout.channels.step();
+            for (uint32_t c = first; c < width_; c += step, address += step * layout.channels.step())
+                putOne(address, ofTeam[c]);
+        };
+        // The commonest result takes half the instructions when the compiler knows it.
+        const Result& main = results.wanted[0];
+        const bool isCommon = main.layout.depth == CV_32F && (main.op == POOL_MEAN || std::is_same_v<Partial, Peak>);
+        if (isCommon)
+            putEach(main.layout, [&](uint8_t* address, const Partial& partial) {
+                partial.report(std::is_same_v<Partial, Peak> ? main.op : POOL_MEAN, [&](auto value, bool isEmpty) {
+                    *reinterpret_cast<float*>(address) = main.convert<float>(value, isEmpty);
+                });
+            });
 #pragma unroll 1
-                for (uint32_t c = first < step && team < count ? first : width_; c < width_; c += step)
-                    result.put(cell + c * layout.channels.step(), board()[team * teamPitch + c]);
-            } else {
-                const uint32_t lane = channel_ / kChannels;
-#pragma unroll 1
-                for (uint32_t c = row < count ? lane : width_; c < width_; c += teams.lanes.value)
-                    result.put(ofMap + layout.items.offsetOf(firstSegment + row) + (firstChannel + c) * layout.channels.step(),
-                               board()[row * teamPitch + c]);
-            }
-        }
+        for (int i = isCommon ? 1 : 0; i < results.count; ++i)
+            putEach(results.wanted[i].layout,
+                    [&](uint8_t* address, const Partial& partial) { results.wanted[i].put(address, partial); });
     }
 
     const uint32_t task;
@@ -172,27 +174,32 @@ private:
                (size_t{map} * job_.teams.chunksPerMap() + chunk) * job_.slice.channels + slabStart_;
     }
 
-    template <int kCount>
-    __device__ __forceinline__ void load(const uint8_t* samples, const uint32_t (&items)[kCount], Value (&values)[kCount][kChannels]) const
+    //! Calls `meanwhile()` once the points have become addresses.
+    template <int kCount, class Meanwhile>
+    __device__ __forceinline__ void load(const uint8_t* samples, const uint32_t (&items)[kCount],
+                                         Value (&values)[kCount][kChannels], Meanwhile meanwhile) const
     {
         const uint8_t* addresses[kCount];
 #pragma unroll
         for (int i = 0; i < kCount; ++i)
             addresses[i] = samples + job_.samples.layout.items.offsetOf(items[i]);
+        meanwhile();
         loadGroups(job_.samples, addresses, values);
     }
 
-    __device__ __forceinline__ void read(const uint8_t* samples, const uint32_t (&points)[kBatch], Value (&values)[kBatch][kChannels]) const
+    template <class Meanwhile>
+    __device__ __forceinline__ void read(const uint8_t* samples, const uint32_t (&points)[kBatch],
+                                         Value (&values)[kBatch][kChannels], Meanwhile meanwhile) const
     {
         if constexpr (kResamples) {
             const Resampling::Corners corners = job_.samples.resampling.cornersOf(points[0]);
             Value around[4][kChannels] = {};
-            load(samples, corners.items, around);
+            load(samples, corners.items, around, meanwhile);
 #pragma unroll
             for (int c = 0; c < kChannels; ++c)
                 values[0][c] = corners.mix(around[0][c], around[1][c], around[2][c], around[3][c]);
         } else {
-            load(samples, points, values);
+            load(samples, points, values, meanwhile);
         }
     }
 

@@ -13,6 +13,8 @@ constexpr int kThreads = 256;
 template <class Step>
 __global__ void __launch_bounds__(kThreads) stepKernel(const __grid_constant__ SlicState state, Step step)
 {
+    releaseSuccessor();
+    awaitPredecessor();
     if (threadInGrid() >= state.grid.pixels())
         return;
     const auto i = static_cast<uint32_t>(threadInGrid());
@@ -31,9 +33,10 @@ public:
     }
 
     template <class Step>
-    void visit(const SlicState& state, const Step& step) const
+    void visit(const SlicState& state, const Step& step)
     {
-        launch(workspace_, stepKernel<Step>, covering(state.grid.pixels(), kThreads), state, step);
+        enqueue(workspace_, std::exchange(start_, Start::kEarly), stepKernel<Step>,
+                covering(state.grid.pixels(), kThreads), state, step);
     }
 
     void pool(const PoolJob& job) const
@@ -46,6 +49,7 @@ public:
 
 private:
     Workspace& workspace_;
+    Start start_ = Start::kInOrder;
 };
 
 } // namespace

@@ -1,8 +1,8 @@
 #pragma once
 
 // Walks labelled images down strips of rows, with a thread for each group of channels of a column. A warp then reads
-// consecutive samples for any channel count, and a thread keeps its channels and, mostly, one label. A list of points is
-// folded into an image, and each channel that has a plane of its own is an image too.
+// consecutive samples for any channel count, and a thread keeps its channels and, mostly, one label. A list of points
+// is folded into an image, and each channel that has a plane of its own is an image too.
 
 #include "channel_groups.cuh"
 

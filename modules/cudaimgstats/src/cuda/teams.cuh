@@ -1,7 +1,8 @@
 #pragma once
 
-// How blocks share out grouped points. A block is rows of lanes: a row reads one point, and a lane some of its channels.
-// Short segments each get a team of rows. A long one is first summed up in chunks, and then finished by a whole block.
+// How blocks share out grouped points. A block is rows of lanes: a row reads one point, and a lane some of its
+// channels. Short segments each get a team of rows. A long one is first summed up in chunks, and then finished by a
+// whole block.
 
 #include "launch.cuh"
 #include "pool.hpp"
@@ -39,6 +40,7 @@ struct Teams {
         : points(labeller.points), segments(labeller.segments)
     {
         constexpr int64_t kThreadsToFill = 1 << 19;
+        constexpr int64_t kBlocksToFill = 400;
         const int groups = ceilDiv(channels, groupChannels);
         slabs = Divisor(ceilDiv(groups, groupChannels == 1 ? 32 : 16));
         lanes = SmallDivisor::of(ceilDiv<uint32_t>(groups, slabs.value()));
@@ -47,15 +49,18 @@ struct Teams {
         const auto shareOf = [&](int64_t items, int least, int most) {
             return static_cast<int>(std::clamp<int64_t>(items * maps * groups / kThreadsToFill, least, most));
         };
-        const uint32_t perThread = shareOf(points, 8, knob("PT", 64));
+        const uint32_t perThread = shareOf(points, 8, 64);
         int wanted = 1;
         while (wanted < rows && wanted * perThread / 2 < points / segments)
             wanted *= 2;
         perBlock = SmallDivisor::of(std::max(rows / wanted, 1));
         rowsPerTeam = SmallDivisor::of(rows / perBlock.value);
-        turns = wanted == 1 ? shareOf(segments, 1, knob("TU", 4)) : 1;
+        turns = wanted == 1 ? shareOf(segments, 1, 4) : 1;
         chunkLength = perThread * rows;
         longestShort = std::max<uint32_t>(2 * perThread * rowsPerTeam.value, rows);
+        // Segments that are enough to fill the device need no cutting, unless they are far longer than most.
+        if (int64_t{segments} * maps * static_cast<int64_t>(slabs.value()) >= kBlocksToFill)
+            longestShort = std::max(longestShort, points / segments / 2 * 3);
     }
 
     IMGSTATS_HOST_DEVICE uint32_t chunksPerMap() const { return points / chunkLength; }

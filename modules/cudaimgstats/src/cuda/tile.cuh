@@ -1,7 +1,7 @@
 #pragma once
 
-// A block takes some whole planes in tiles of kWidth channels by kLength items. Memory is walked along the planes, each warp
-// taking whole stretches of them, and shared memory turns that into a walk across.
+// A block takes some whole planes in tiles of kWidth channels by kLength items. Memory is walked along the planes, each
+// warp taking whole stretches of them, and shared memory turns that into a walk across.
 
 #include "launch.cuh"
 #include "opencv2/imgstats/detail/ordered_key.hpp"
@@ -45,7 +45,8 @@ public:
     __device__ explicit Tile(const Tiling& tiling)
         : bundle(tiling.blocksPerBundle.divide(blockIdx.x)),
           first((blockIdx.x - bundle * static_cast<uint32_t>(tiling.blocksPerBundle.value())) * tiling.span),
-          length(static_cast<int>(::min(tiling.items - first, tiling.span))), mapInSlice(tiling.bundlesPerMap.divide(bundle)),
+          length(static_cast<int>(::min(tiling.items - first, tiling.span))),
+          mapInSlice(tiling.bundlesPerMap.divide(bundle)),
           channelInSlice((bundle - mapInSlice * static_cast<uint32_t>(tiling.bundlesPerMap.value())) * kWidth),
           map(tiling.slice.firstMap + mapInSlice), firstChannel_(tiling.slice.firstChannel + channelInSlice),
           slots_(tiling.slice.channels - channelInSlice)
@@ -119,7 +120,8 @@ private:
                 const int offset = i % kItemsPerStretch * kWarpSize;
                 loaded[i] = bitCast<uint32_t>(values[i]);
                 if (offset < left)
-                    loaded[i] = __ldcs(reinterpret_cast<const BitsOf<T>*>(starts[i / kItemsPerStretch]) + done + offset);
+                    loaded[i] =
+                        __ldcs(reinterpret_cast<const BitsOf<T>*>(starts[i / kItemsPerStretch]) + done + offset);
             }
 #pragma unroll
             for (int i = 0; i < kItemsPerThread; ++i)

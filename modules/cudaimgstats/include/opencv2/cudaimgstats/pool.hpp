@@ -30,7 +30,8 @@ CV_EXPORTS void segmentPool(InputArray src, InputArray labels, OutputArray table
 inline void segmentPool(InputArray src, InputArray labels, OutputArray table, int numSegments, imgstats::PoolOp op,
                         Stream& stream = Stream::Null())
 {
-    segmentPool(src, labels, table, numSegments, op, imgstats::PoolParams(), noArray(), imgstats::PoolOutputs(), stream);
+    segmentPool(src, labels, table, numSegments, op, imgstats::PoolParams(), noArray(), imgstats::PoolOutputs(),
+                stream);
 }
 
 //! Of N x C x h x w features, by N x H x W labels.
@@ -141,7 +142,10 @@ public:
 
     virtual void update(InputArray labelsOrCoords, InputArray mask, Stream& stream = Stream::Null()) = 0;
 
-    void update(InputArray labelsOrCoords, Stream& stream = Stream::Null()) { update(labelsOrCoords, noArray(), stream); }
+    void update(InputArray labelsOrCoords, Stream& stream = Stream::Null())
+    {
+        update(labelsOrCoords, noArray(), stream);
+    }
 
     virtual void update(const GpuMatND& labelsOrCoords, const GpuMatND& mask, Stream& stream = Stream::Null()) = 0;
 

@@ -94,8 +94,8 @@ CV_EXPORTS void segmentUnpool(InputArray table, InputArray labels, OutputArray d
 
 Coordinates are CV_32S, CV_32F or CV_64F. The arrays have one of three forms:
 - **Planes.** values has one channel and a column per point, and coords two channels (x, y) and as many columns. Each
-  row of values is pooled by row `row % coords.rows` into a plane of its own, and dst has the planes one below the other.
-  A B x C x N tensor, held as B*C rows, thus takes C rows shared by the batch, one row shared by all, or B*C rows.
+  row of values is pooled by row `row % coords.rows` into a plane of its own, and dst has the planes one below the
+other. A B x C x N tensor, held as B*C rows, thus takes C rows shared by the batch, one row shared by all, or B*C rows.
 - **A tensor.** values is B x C x N, coords is [B or 1] x [C or 1] x N of two channels, and dst is B x C x H x W.
 - **A cloud.** Each element of coords is a point whose first two channels are x and y, or each row if coords has one
   channel. values has an element or a row for each, and may be coords itself. dst is one image, with a channel for each

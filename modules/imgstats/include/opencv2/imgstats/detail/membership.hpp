@@ -129,7 +129,10 @@ inline Membership byLabels(const Checker& check, const Tensor& labels, const Ten
     check.require((numSegments > 0 && numSegments <= kMostSegments) || numSegments == INFER_SEGMENTS, "numSegments",
                   "be from 1 to 2^31 - 3, or INFER_SEGMENTS", numSegments);
     Membership membership{labellerOf(check, labels, mask, labels.sizes, labels.dims() == 2 ? "ii" : "mii"),
-                          Form::kLabels, labels.sizes, {}, params};
+                          Form::kLabels,
+                          labels.sizes,
+                          {},
+                          params};
     membership.labeller.segments = numSegments == INFER_SEGMENTS ? INT_MIN : numSegments;
     membership.labeller.ignored = params.ignoreLabel;
     return membership;

@@ -158,7 +158,10 @@ struct Scale {
     Divisor twiceFrom;
     float reciprocal = 0;
 
-    static Scale of(int from, int to) { return {from, to, Divisor(uint64_t{2} * from), 0.5F / static_cast<float>(from)}; }
+    static Scale of(int from, int to)
+    {
+        return {from, to, Divisor(uint64_t{2} * from), 0.5F / static_cast<float>(from)};
+    }
 
     //! In integers, so that a centre on the border of two pixels falls the same way everywhere.
     IMGSTATS_HOST_DEVICE Taps tapsOf(uint32_t pixel, FeatureSampling sampling) const
@@ -215,10 +218,11 @@ struct Samples {
     Layout layout;
     int channels = 0;
     double noData = missing<double>();
+    bool hasNoData = false;
     bool negates = false;
     Resampling resampling;
 
-    IMGSTATS_HOST_DEVICE bool needsPreparing() const { return negates || !std::isnan(noData); }
+    IMGSTATS_HOST_DEVICE bool needsPreparing() const { return negates || hasNoData; }
 
     template <class V>
     IMGSTATS_HOST_DEVICE V prepared(V sample) const

@@ -39,7 +39,8 @@ inline Pairing pairWithLabels(const Checker& check, const Membership& by, const 
     if (src.dims() == 4) {
         requireDepth<DepthsHeldBy<float>>(check, src);
         if (src.element().channels() != 1 || src.sizes[0] != labeller.maps ||
-            std::max({int64_t{src.sizes[2]} * src.sizes[3], int64_t{src.sizes[2]} * size.height, int64_t{src.sizes[3]} * size.width}) > INT_MAX)
+            std::max({int64_t{src.sizes[2]} * src.sizes[3], int64_t{src.sizes[2]} * size.height,
+                      int64_t{src.sizes[3]} * size.width}) > INT_MAX)
             require(check, false, src,
                     format("be %d x C x h x w, of one channel, with h w, h H and w W below 2^31", labeller.maps));
         samples.layout = layoutOf(check, src, "mcii");
@@ -198,8 +199,16 @@ PoolJob describePool(Call& call, Membership by, const Tensor& src, Dst& dst, Poo
     const int depth = src.element().depth();
     checkNoData(call, by.params.noData, depth);
 
-    PoolJob job{by.labeller, pairing.samples, Gathered::kNothing, {}, {}, by.params.rule, by.sizes.empty() ? 0 : by.sizes.back()};
-    job.samples.noData = std::isnan(by.params.noData) ? by.params.noData : roundedTo(depth, by.params.noData);
+    PoolJob job{by.labeller,
+                pairing.samples,
+                Gathered::kNothing,
+                {},
+                {},
+                by.params.rule,
+                by.sizes.empty() ? 0 : by.sizes.back()};
+    job.samples.hasNoData = !std::isnan(by.params.noData);
+    if (job.samples.hasNoData)
+        job.samples.noData = roundedTo(depth, by.params.noData);
     const auto add = [&](PoolOp which, auto& array, const char* name) {
         const int stored = resultDepth(which, depth, by.params);
         const Tensor table =

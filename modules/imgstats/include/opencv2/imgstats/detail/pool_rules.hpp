@@ -13,8 +13,9 @@ namespace cv::imgstats::detail {
 
 //! The sample types that V is the narrowest floating type to hold.
 template <class V>
-using DepthsHeldBy = std::conditional_t<std::is_same_v<V, float>, Depths<float, uint8_t, Half, uint16_t, int16_t, int8_t>,
-                                        Depths<double, int32_t>>;
+using DepthsHeldBy =
+    std::conditional_t<std::is_same_v<V, float>, Depths<float, uint8_t, Half, uint16_t, int16_t, int8_t>,
+                       Depths<double, int32_t>>;
 
 template <class T>
 using Holder = std::conditional_t<std::is_same_v<T, double> || std::is_same_v<T, int32_t>, double, float>;
@@ -53,6 +54,16 @@ struct Total {
     template <class V>
     IMGSTATS_HOST_DEVICE void add(V sample, uint32_t /*index*/)
     {
+#ifdef __CUDA_ARCH__
+        // The compiler would select after the conversion, which takes half as many instructions again.
+        if (std::is_same_v<V, float>) {
+            auto kept = static_cast<float>(sample);
+            asm("{ .reg .pred p; setp.num.f32 p, %0, %0; selp.f32 %0, %0, 0f00000000, p; @p add.u32 %1, %1, 1; }"
+                : "+f"(kept), "+r"(count));
+            sum += kept;
+            return;
+        }
+#endif
         sum += isMissing(sample) ? 0 : sample;
         count += isMissing(sample) ? 0 : 1;
     }

@@ -67,7 +67,8 @@ BoxJob describeStats(Call& call, InputArray labels, OutputArray stats, OutputArr
 {
     const Plane map = call.input(labels, "labels");
     checkLabelImage(call, map);
-    BoxJob job{byLabels(call, Tensor::of(map), call.tensorInput(mask, "mask"), numSegments, params).labeller, map.cols, {}};
+    BoxJob job{
+        byLabels(call, Tensor::of(map), call.tensorInput(mask, "mask"), numSegments, params).labeller, map.cols, {}};
     settleSegments(call, job.labeller, highestLabel);
     const int rows = job.labeller.segments;
     job.results.stats = call.output(stats, "stats", {rows, 5, CV_32SC1}).template view<int>();

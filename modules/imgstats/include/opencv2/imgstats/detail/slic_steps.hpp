@@ -11,7 +11,8 @@
 
 namespace cv::imgstats::detail {
 
-//! A step with kRaces changes memory that other pixels change too. The device uses atomics there, and the host one thread.
+//! A step with kRaces changes memory that other pixels change too. The device uses atomics there, and the host one
+//! thread.
 template <class Integer>
 IMGSTATS_HOST_DEVICE Integer lowerTo(Integer* place, Integer value)
 {
@@ -192,10 +193,9 @@ struct LinkPieces {
             if (other == root)
                 continue;
             const float colour = state.centres[state.clusters[other]].distanceTo(state.pixels[i], 0);
-            const uint32_t cost =
-                state.isKept(other)
-                    ? bitCast<uint32_t>(lesser(kHighest<float>, colour))
-                    : kPastAnyFloat + std::abs(nextX - anchor.values[3]) + std::abs(nextY - anchor.values[4]);
+            const uint32_t cost = state.isKept(other) ? bitCast<uint32_t>(lesser(kHighest<float>, colour))
+                                                      : kPastAnyFloat + std::abs(nextX - anchor.values[3]) +
+                                                            std::abs(nextY - anchor.values[4]);
             best = lesser(best, bidOf(cost, other));
         }
         if (best != kNoBid)
