@@ -5,7 +5,7 @@ function(imgstats_add_module name)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/src/*.cpp ${folder}/src/cuda/*.cu)
     add_library(opencv_${name} SHARED ${sources})
     target_include_directories(opencv_${name} PUBLIC ${folder}/include)
-    target_link_libraries(opencv_${name} PUBLIC opencv_core)
+    target_link_libraries(opencv_${name} PUBLIC opencv_core opencv_photo)
     target_compile_definitions(opencv_${name} PRIVATE CVAPI_EXPORTS)
     set_target_properties(opencv_${name} PROPERTIES
         CXX_VISIBILITY_PRESET hidden

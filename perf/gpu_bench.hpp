@@ -55,6 +55,9 @@ void add(const std::string& name, const Body& body, Arguments... arguments)
     addWorkload(name, deviceClock, [=](Contest& contest) { body(contest, arguments...); });
 }
 
+void addRangeWorkloads();
+void addToneWorkloads();
+void addToneSweeps();
 void addMedianWorkloads();
 void addMedianSweeps();
 void addPoolWorkloads();

@@ -1,6 +1,7 @@
 """The workloads in PyTorch, JAX and CuPy, under the names they have in C++."""
 
 import importlib.util
+import math
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -46,6 +47,29 @@ def log_luminance(rows: int, cols: int) -> Peers:
         return jnp.log10(jnp.maximum(jnp.stack([y.min(), y.max()]), 0) + 1e-4)
 
     yield from in_jax(ends, uniform(rows, cols, 3))
+
+
+def drop_in(name: str) -> Peers:
+    """OpenCV's formulas with its default parameters and a gamma of 2.2."""
+
+    def stretch(values: Any) -> Any:
+        return (values - values.min()) / (values.max() - values.min())
+
+    def tonemap(image: Any) -> Any:
+        colour = stretch(image)
+        grey = 0.299 * colour[..., :1] + 0.587 * colour[..., 1:2] + 0.114 * colour[..., 2:]
+        log = jnp.log(jnp.maximum(grey, 1e-4))
+        if name == "Reinhard":
+            exponent = 0.3 + 0.7 * ((log.max() - log.mean()) / (log.max() - log.min())) ** 1.4
+            mapped = colour / (colour + grey**exponent)
+        elif name == "Drago":
+            scaled = grey / jnp.exp(log.mean())
+            mapped = colour / scaled * jnp.log1p(scaled) / jnp.log(2 + 8 * (scaled / scaled.max()) ** -math.log2(0.85))
+        else:
+            mapped = colour / grey * jnp.exp(0.7 ** (1 / 0.4185) * log)
+        return stretch(mapped) ** (1 / 2.2)
+
+    yield from in_jax(tonemap, 100 * uniform(2160, 3840, 3))
 
 
 def float_stack_median(count: int) -> Peers:
@@ -164,6 +188,7 @@ def sort_by_key(count: int) -> Peers:
 WORKLOADS: dict[str, Callable[[], Peers]] = {
     "R2/log-luminance range, 4K 32FC3": partial(log_luminance, 2160, 3840),
     "R2/log-luminance range, 8K 32FC3": partial(log_luminance, 4320, 7680),
+    **{f"T2/drop-in {name}, 4K 32FC3": partial(drop_in, name) for name in ("Reinhard", "Drago", "Mantiuk")},
     **{f"M1/median of {n} frames, 1080p 32F": partial(float_stack_median, n) for n in (5, 9, 25, 64)},
     **{f"M2/median of {n} frames, 1080p 32F": partial(float_stack_median, n) for n in (256, 1000)},
     "M4/last axis of 60000x100x400, continuous": partial(last_axis_median, False),

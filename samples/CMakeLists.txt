@@ -4,7 +4,7 @@ target_link_libraries(sample_support PUBLIC imgstats_available opencv_imgproc op
 target_compile_definitions(sample_support PRIVATE IMGSTATS_DATA_DIR="${PROJECT_SOURCE_DIR}/data")
 
 add_custom_target(samples)
-foreach(sample tonemap_hdr denoise_stack pool_superpixels birds_eye sort_pixels)
+foreach(sample tonemap_hdr compare_tonemaps denoise_stack pool_superpixels birds_eye sort_pixels)
     add_executable(${sample} ${sample}.cpp)
     target_link_libraries(${sample} PRIVATE sample_support)
     add_dependencies(samples ${sample})

@@ -10,11 +10,12 @@ namespace {
 constexpr const char* kHelp = R"(Usage: sort_pixels [INPUT...] -o OUTPUT
 
 Sorts an image's pixels from the darkest, at the top left, to the brightest.
-With several inputs, OUTPUT is a folder of TIFF files. With none, a shipped photograph is used.
+With a folder or several inputs, OUTPUT is a folder of TIFF files. With none, a shipped photograph is used.
 )";
 
-cv::Mat sortByBrightness(const cv::Mat& image)
+cv::Mat sortByBrightness(const std::string& path)
 {
+    const cv::Mat image = sample::readImage(path);
     cv::Mat brightness;
     image.convertTo(brightness, CV_32F);
     if (image.channels() > 1)

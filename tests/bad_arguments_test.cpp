@@ -41,6 +41,26 @@ TYPED_TEST(BadArguments, Tonemap)
     cv::imgstats::TonemapParams params;
     params.depth = CV_32S;
     EXPECT_REFUSED(tonemap(src, dst, params), "params.depth", "CV_8U, CV_16U or CV_32F");
+    for (const double gamma : {0.0, kNaN}) {
+        params = {};
+        params.gamma = gamma;
+        EXPECT_REFUSED(tonemap(src, dst, params), "gamma");
+    }
+    params = {};
+    EXPECT_REFUSED(tonemap(src, dst, params, zeros<TypeParam>(9, 9, CV_8U)), "mask", "size of src");
+    EXPECT_REFUSED(tonemapMetered(src, dst, zeros<TypeParam>(1, 9, CV_32F)), "metering", "meterExposure");
+    EXPECT_REFUSED(meterExposure(putAll<TypeParam>({}), dst), "src", "at least one");
+    EXPECT_REFUSED(createTonemapper(params, -1.0), "adaptationSeconds");
+    EXPECT_REFUSED(createTonemapper()->process(src, dst, kNaN), "seconds");
+    EXPECT_REFUSED(logLuminanceHistogram(src, dst, 8193), "bins", "8192");
+    EXPECT_REFUSED(logLuminancePercentiles(src, dst, std::vector{101.0}), "percents");
+    EXPECT_REFUSED(findNanMinMax(putAll<TypeParam>({row({1}), row({1}, CV_8U)}), dst), "src[1]", "type");
+    params.weights = {0, 0, 0};
+    EXPECT_REFUSED(tonemap(src, dst, params), "params.weights");
+    params = {};
+    params.op = cv::imgstats::TONEMAP_HISTOGRAM;
+    params.exposure = 1;
+    EXPECT_REFUSED(tonemap(src, dst, params), "params.exposure", "TONEMAP_HISTOGRAM");
 }
 
 TYPED_TEST(BadArguments, Median)

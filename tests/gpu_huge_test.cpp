@@ -39,6 +39,11 @@ TEST_F(GpuHuge, Range)
     GpuMat ends;
     cv::cuda::findNanMinMax(padded, ends);
     EXPECT_TRUE(endsIn(ends, 0, 9));
+    cv::Point where;
+    int64 count = 0;
+    cv::cuda::nanMinMaxLoc(padded, nullptr, nullptr, nullptr, &where, {}, cv::noArray(), &count);
+    EXPECT_EQ(where, cv::Point(kCols - 1, kRows - 1));
+    EXPECT_EQ(count, int64{kRows} * kCols);
 
     GpuMat continuous(kRows, kCols, CV_8U, GpuMat(padded).data);
     continuous.setTo(1);
@@ -51,7 +56,7 @@ TEST_F(GpuHuge, Tonemap)
 {
     GpuMat picture;
     cv::cuda::tonemap(zerosEndingIn(9, CV_32F), picture);
-    EXPECT_TRUE(endsIn(picture, 0, 255));
+    EXPECT_TRUE(endsIn(picture, 0, 118));
 }
 
 TEST_F(GpuHuge, Median)

@@ -8,7 +8,7 @@
 #include <cuda_runtime.h>
 #include <opencv2/core/cuda_stream_accessor.hpp>
 
-#include "support/backends.hpp"
+#include "support/tonemapping.hpp"
 
 namespace {
 
@@ -64,6 +64,39 @@ std::vector<Operation> operations()
          {colours},
          [](auto& in, auto& out, auto& stream) { cuda::findLogLuminanceMinMax(in[0], out, stream); }},
         {"tonemap", {colours}, [](auto& in, auto& out, auto& stream) { cuda::tonemap(in[0], out, stream); }},
+        {"findNanMinMaxOfMany", std::vector(3, colours),
+         [](auto& in, auto& out, auto& stream) { cuda::findNanMinMax(in, out, stream); }},
+        {"findLogLuminanceMean",
+         {colours},
+         [](auto& in, auto& out, auto& stream) { cuda::findLogLuminanceMean(in[0], out, stream); }},
+        {"logLuminanceHistogram",
+         {colours},
+         [](auto& in, auto& out, auto& stream) { cuda::logLuminanceHistogram(in[0], out, 50, stream); }},
+        {"logLuminancePercentiles",
+         {colours},
+         [](auto& in, auto& out, auto& stream) { cuda::logLuminancePercentiles(in[0], out, {5, 95}, stream); }},
+        {"tonemapLocally",
+         {colours},
+         [](auto& in, auto& out, auto& stream) {
+             cuda::tonemap(in[0], out, paramsFor(cv::imgstats::TONEMAP_LOCAL), cv::noArray(), stream);
+         }},
+        {"meterExposure",
+         {colours, floats},
+         [](auto& in, auto& out, auto& stream) {
+             cuda::meterExposure(in, out, paramsFor(cv::imgstats::TONEMAP_HISTOGRAM), cv::noArray(), stream);
+         }},
+        {"tonemapMetered",
+         {colours, {CV_32FC1, 6}},
+         [](auto& in, auto& out, auto& stream) {
+             cuda::tonemapMetered(in[0], out, in[1](cv::Rect(0, 0, 3, 1)), stream);
+         }},
+        {"TonemapReinhard",
+         {colours},
+         [](auto& in, auto& out, auto& stream) { cuda::createTonemapReinhard()->process(in[0], out, stream); }},
+        {"MergeDebevec", std::vector(3, Input{CV_8UC3, 256}),
+         [](auto& in, auto& out, auto& stream) {
+             cuda::createMergeDebevec()->process(in, out, std::vector<float>{1, 2, 4}, stream);
+         }},
         {"nanMedianOfFew", std::vector(5, floats), median},
         {"nanMedianOfMany", std::vector(260, Input{CV_8UC1, 256}), median},
         {"nanQuantile", std::vector(7, floats),
@@ -341,6 +374,24 @@ TEST_F(GpuCalls, ACapturedPushAddsAFrameAtEachReplay)
                [&](int) { EXPECT_TRUE(sameValues(Gpu::get(result), expected)); });
         EXPECT_EQ(cv::cuda::getImgStatsScratchSize(), scratch);
     }
+}
+
+TEST_F(GpuCalls, ACapturedTonemapperAdaptsAtEachReplay)
+{
+    const auto onGpu = cv::cuda::createTonemapper();
+    const auto onCpu = cv::imgstats::createTonemapper();
+    GpuMat frame(row({1}));
+    GpuMat picture;
+    cv::Mat expected;
+    Stream stream;
+    onGpu->process(frame, picture, 0.2, stream);
+    onCpu->process(row({1}), expected, 0.2);
+    const auto feed = [&](int /*round*/) {
+        frame.upload(row({4}), stream);
+        onCpu->process(row({4}), expected, 0.2);
+    };
+    replay(capture(stream, [&] { onGpu->process(frame, picture, 0.2, stream); }), stream, 4, feed,
+           [&](int) { EXPECT_TRUE(sameValues(Gpu::get(picture), expected, 1)); });
 }
 
 TEST_F(GpuCalls, ScratchIsKeptUntilTrimmed)

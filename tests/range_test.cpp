@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "support/backends.hpp"
-#include "support/data.hpp"
 #include "support/reference.hpp"
 
 namespace {
@@ -13,14 +12,6 @@ cv::Mat minMaxOf(const typename Backend::Array& src)
 {
     cv::Mat ends(1, 2, CV_64F);
     Backend::nanMinMax(src, &ends.at<double>(0), &ends.at<double>(1));
-    return ends;
-}
-
-template <class Backend>
-cv::Mat logRangeOf(const typename Backend::Array& src)
-{
-    cv::Mat ends(1, 2, CV_64F);
-    Backend::logLuminanceMinMax(src, &ends.at<double>(0), &ends.at<double>(1));
     return ends;
 }
 
@@ -45,7 +36,6 @@ TYPED_TEST(Range, IsNaNWhenNothingIsLeft)
 {
     EXPECT_TRUE(hasRange<TypeParam>(row({kNaN, -kNaN}), kNaN, kNaN));
     EXPECT_TRUE(hasRange<TypeParam>(cv::Mat(), kNaN, kNaN));
-    EXPECT_TRUE(sameValues(logRangeOf<TypeParam>(TypeParam::put(row({kNaN, kInf, -kInf}))), row({kNaN, kNaN}, CV_64F)));
 }
 
 TYPED_TEST(Range, CountsInfinitiesAsValues)
@@ -109,35 +99,81 @@ TYPED_TEST(Range, FindsEndsAnywhereInALargeImage)
     }
 }
 
-TYPED_TEST(Range, WeighsBgrByRec709AndFloorsBlack)
+//! The range, the count, and x and y of both ends.
+template <class Backend>
+cv::Mat numbersOf(const cv::Mat& src, const cv::Mat& mask = {}, const cv::imgstats::RangeParams& params = {})
 {
-    const cv::Mat blueAndRed = row({100, 0, 0, 0, 0, 100}, CV_32FC3);
-    EXPECT_TRUE(sameValues(logRangeOf<TypeParam>(TypeParam::put(blueAndRed)),
-                           row({std::log10(7.2201), std::log10(21.2601)}, CV_64F), 1e-5));
-    EXPECT_TRUE(sameValues(logRangeOf<TypeParam>(TypeParam::put(row({-5, 0}))), row({-4, -4}, CV_64F), 1e-5));
+    double lo = 0;
+    double hi = 0;
+    cv::Point loAt;
+    cv::Point hiAt;
+    int64 count = 0;
+    Backend::nanMinMaxLoc(Backend::put(src), &lo, &hi, &loAt, &hiAt, params, Backend::put(mask), &count);
+    const cv::Point2d from = loAt;
+    const cv::Point2d to = hiAt;
+    return row({lo, hi, static_cast<double>(count), from.x, from.y, to.x, to.y}, CV_64F);
 }
 
-TYPED_TEST(Range, LogLuminanceMatchesTheReference)
+TYPED_TEST(Range, LocatesTheFirstOfEachEnd)
+{
+    EXPECT_TRUE(sameValues(numbersOf<TypeParam>(row({5, 1, 9, 3})), row({1, 9, 4, 1, 0, 2, 0}, CV_64F)));
+    EXPECT_TRUE(sameValues(numbersOf<TypeParam>(row({5, 1, 9, 3}).t()), row({1, 9, 4, 0, 1, 0, 2}, CV_64F)));
+    for (const double value : {kInf, -kInf, 0.0})
+        EXPECT_TRUE(
+            sameValues(numbersOf<TypeParam>(row({kNaN, value, value})), row({value, value, 2, 1, 0, 1, 0}, CV_64F)));
+}
+
+TYPED_TEST(Range, HasNoPlaceWhenNothingIsLeft)
+{
+    const cv::Mat nothing = row({kNaN, kNaN, 0, -1, -1, -1, -1}, CV_64F);
+    EXPECT_TRUE(sameValues(numbersOf<TypeParam>(row({kNaN, kNaN})), nothing));
+    EXPECT_TRUE(sameValues(numbersOf<TypeParam>(row({1, 2}, CV_8U), row({0, 0}, CV_8U)), nothing));
+    EXPECT_TRUE(sameValues(numbersOf<TypeParam>(cv::Mat()), nothing));
+}
+
+TYPED_TEST(Range, SkipsNoDataAndCounts)
+{
+    cv::imgstats::RangeParams params;
+    params.noData = 0;
+    double lo = 0;
+    int64 count = 0;
+    TypeParam::nanMinMax(TypeParam::put(row({0, 700, 0, 300}, CV_16U)), &lo, nullptr, params, cv::noArray(), &count);
+    EXPECT_EQ(lo, 300);
+    EXPECT_EQ(count, 2);
+    params.noData = 0.1;
+    EXPECT_TRUE(sameValues(numbersOf<TypeParam>(row({0.1, 2}), {}, params), row({2, 2, 1, 1, 0, 1, 0}, CV_64F)));
+}
+
+TYPED_TEST(Range, MatchesTheReferenceForManyMaskedImagesAndChannels)
 {
     cv::RNG random(3);
-    for (const int type : {CV_32FC1, CV_32FC3, CV_32FC4, CV_16FC1, CV_16FC3, CV_16FC4}) {
-        for (const int left : {0, 1, 2, 3}) {
-            cv::Mat samples = uniformMat({97 + left, 13}, CV_32FC(CV_MAT_CN(type)), 0.01, 500, random);
-            samples.ptr<float>(3)[0] = INFINITY;
-            samples.ptr<float>(4)[0] = -INFINITY;
-            samples.ptr<float>(5)[0] = NAN;
-            const cv::Mat src = converted(samples, CV_MAT_DEPTH(type));
-            EXPECT_TRUE(sameValues(logRangeOf<TypeParam>(Guarded<TypeParam>(src, left).roi),
-                                   reference::logLuminanceMinMax(src), 1e-5))
-                << cv::typeToString(type) << " " << left;
+    for (const int depth : kAllDepths) {
+        for (const int channels : {1, 3, 100}) {
+            std::vector<typename TypeParam::Array> images;
+            std::vector<typename TypeParam::Array> masks;
+            cv::imgstats::RangeParams params;
+            params.perChannel = random(2) == 0 || channels == 100;
+            cv::Mat expected;
+            for (int i = 0, count = channels == 1 ? 150 : 4; i < count; ++i) {
+                const cv::Size size =
+                    i == 2 ? cv::Size(700 / channels, 300) : cv::Size(random.uniform(1, 40), random.uniform(1, 9));
+                const cv::Mat src = randomMat(size, CV_MAKETYPE(depth, channels), kAllFills[(i + depth) % 3], random);
+                const cv::Mat mask = i % 2 == 0 ? uniformMat(size, CV_8U, 0, 3, random) : cv::Mat();
+                images.push_back(Guarded<TypeParam>(src, i % 3).roi);
+                masks.push_back(TypeParam::put(mask));
+                expected.push_back(reference::extremes(src, mask, params.perChannel));
+            }
+            typename TypeParam::Array ends;
+            typename TypeParam::Array counts;
+            typename TypeParam::Array locations;
+            TypeParam::findNanMinMax(images, ends, params, masks, cv::imgstats::RangeOutputs{locations, counts});
+            cv::Mat found;
+            cv::hconcat(std::vector{TypeParam::get(ends), TypeParam::get(counts),
+                                    converted(TypeParam::get(locations), CV_64F).reshape(1)},
+                        found);
+            EXPECT_TRUE(sameValues(found, expected)) << depth << " " << channels;
         }
     }
-}
-
-TYPED_TEST(Range, LogLuminanceOfAPhotograph)
-{
-    const cv::Mat src = decode(shippedPath("sunrise.hdr"));
-    EXPECT_TRUE(sameValues(logRangeOf<TypeParam>(TypeParam::put(src)), reference::logLuminanceMinMax(src), 1e-5));
 }
 
 } // namespace

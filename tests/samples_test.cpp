@@ -13,6 +13,7 @@
 #include "support/arrays.hpp"
 #include "support/data.hpp"
 #include "support/reference.hpp"
+#include "support/tone_reference.hpp"
 
 namespace {
 
@@ -59,7 +60,8 @@ private:
 
 TEST_F(Samples, ExplainThemselves)
 {
-    for (const std::string name : {"tonemap_hdr", "denoise_stack", "pool_superpixels", "birds_eye", "sort_pixels"}) {
+    for (const std::string name :
+         {"tonemap_hdr", "compare_tonemaps", "denoise_stack", "pool_superpixels", "birds_eye", "sort_pixels"}) {
         EXPECT_TRUE(run(name + " --help"));
         EXPECT_EQ(printed.rfind("Usage: " + name, 0), 0);
         EXPECT_TRUE(failsSaying(name, "-o OUTPUT is missing"));
@@ -70,8 +72,42 @@ TEST_F(Samples, TonemapHdrDrawsTheShippedPanorama)
 {
     ASSERT_TRUE(run("tonemap_hdr -o out.png")) << printed;
     EXPECT_NE(printed.find("Running on the"), std::string::npos);
-    const cv::Mat expected = converted(reference::tonemap(decode(shippedPath("interior.hdr")), true) * 255, CV_8U);
+    const cv::Mat expected =
+        converted(reference::encoded(reference::toned(decode(shippedPath("interior.hdr")), {}), {}), CV_8U);
     EXPECT_GT(cv::PSNR(load("out.png"), expected), 50);
+}
+
+TEST_F(Samples, TonemapHdrConvertsAFolderPastABadFile)
+{
+    const cv::Mat scene = converted(decode(shippedPath("interior.hdr")).rowRange(200, 264) * 1000, CV_16U);
+    fs::create_directory(path("in"));
+    save("in/a.png", scene);
+    save("in/b.png", converted(scene, CV_8U));
+    save("in/c.pfm", converted(scene, CV_32F));
+    std::ofstream(path("in/notes.txt")) << "not an image";
+    EXPECT_TRUE(
+        failsSaying("tonemap_hdr in -o out --operator drago --bias 1 --gamma 2 --16-bit", "b.png': it has 8 bits"));
+    cv::imgstats::TonemapParams params;
+    params.op = cv::imgstats::TONEMAP_DRAGO;
+    params.bias = 1;
+    params.transfer = cv::imgstats::TRANSFER_GAMMA;
+    params.gamma = 2;
+    params.depth = CV_16U;
+    for (const char* name : {"out/a.png", "out/c.png"})
+        EXPECT_TRUE(
+            sameValues(load(name), converted(reference::encoded(reference::toned(scene, params), params), CV_16U), 500))
+            << name;
+    EXPECT_TRUE(failsSaying("tonemap_hdr in -o in", "would be overwritten"));
+    EXPECT_TRUE(failsSaying("tonemap_hdr in -o out --operator durand", "filmic"));
+}
+
+TEST_F(Samples, CompareTonemapsDrawsAColumnForEachImage)
+{
+    save("grey.pfm", cv::repeat(row({1, 2, 4, 8}), 40, 10));
+    ASSERT_TRUE(run("compare_tonemaps grey.pfm grey.pfm -o sheet.png")) << printed;
+    const cv::Mat sheet = load("sheet.png");
+    EXPECT_TRUE(sameBits(sheet.colRange(0, sheet.cols / 2), sheet.colRange(sheet.cols / 2, sheet.cols)));
+    EXPECT_NEAR(cv::mean(sheet.row(100))[0], 128, 30);
 }
 
 TEST_F(Samples, DenoiseStackGainsTenDecibels)

@@ -1,5 +1,6 @@
 #include "files.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -24,6 +25,34 @@ bool holdsDepth(const std::string& extension, int type)
            cv::imdecode(bytes, cv::IMREAD_UNCHANGED).depth() == CV_MAT_DEPTH(type);
 }
 
+std::vector<std::string> withFoldersOpened(const std::vector<std::string>& paths)
+{
+    std::vector<std::string> files;
+    for (const std::string& path : paths) {
+        const auto found = fs::is_directory(path) ? imagesIn(path) : std::vector{path};
+        if (found.empty())
+            fail(path, "it holds no images");
+        files.insert(files.end(), found.begin(), found.end());
+    }
+    return files;
+}
+
+std::vector<std::string> outputsFor(const std::vector<std::string>& inputs, const fs::path& folder,
+                                    const std::string& extension)
+{
+    std::vector<std::string> outputs;
+    std::map<fs::path, std::string> inputOf;
+    for (const std::string& input : inputs) {
+        outputs.push_back(folder / fs::path(input).filename().replace_extension(extension));
+        if (const auto [other, isNew] = inputOf.emplace(fs::weakly_canonical(outputs.back()), input); !isNew)
+            fail(outputs.back(), "it would be the output of both '" + other->second + "' and '" + input + "'");
+    }
+    for (const std::string& input : inputs)
+        if (inputOf.count(fs::weakly_canonical(input)) != 0)
+            fail(input, "it is also an output, and would be overwritten");
+    return outputs;
+}
+
 } // namespace
 
 void fail(const std::string& path, const std::string& problem)
@@ -41,6 +70,22 @@ std::string extensionOf(const std::string& path)
     return cv::toLowerCase(fs::path(path).extension());
 }
 
+bool isImage(const std::string& path)
+{
+    return (!extensionOf(path).empty() && cv::haveImageWriter(path)) || cv::haveImageReader(path);
+}
+
+std::vector<std::string> imagesIn(const std::string& folder)
+{
+    std::vector<std::string> paths;
+    for (const auto& entry : fs::directory_iterator(folder))
+        if (!entry.is_directory() && entry.path().filename().string()[0] != '.' && isImage(entry.path()))
+            paths.push_back(entry.path());
+    std::sort(paths.begin(), paths.end(),
+              [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+    return paths;
+}
+
 void requireReadable(const std::string& path)
 {
     if (!std::ifstream(path))
@@ -53,6 +98,16 @@ cv::Mat readImage(const std::string& path)
     cv::Mat image = cv::imread(path, kReadFlags);
     if (image.empty())
         fail(path, "OpenCV cannot decode it: it is damaged, not an image, or a form of its format that OpenCV lacks");
+    return image;
+}
+
+cv::Mat readRadiance(const std::string& path)
+{
+    cv::Mat image = readImage(path);
+    if (image.depth() == CV_8U)
+        fail(path, "it has 8 bits a sample, and so is no HDR image");
+    if (image.depth() != CV_16U)
+        image.convertTo(image, CV_32F);
     return image;
 }
 
@@ -75,7 +130,7 @@ void writeImage(const std::string& path, const cv::Mat& image)
     errno = 0;
     if (!cv::imwrite(path, image, options))
         fail(path, std::string("cannot be written") + (errno != 0 ? std::string(": ") + std::strerror(errno) : ""));
-    std::cout << "Wrote " << path << '\n';
+    std::cout << "Wrote " << path << std::endl; // NOLINT(performance-avoid-endl): it shows progress
 }
 
 void refuseToOverwrite(const std::vector<std::string>& inputs, const std::string& output)
@@ -87,22 +142,27 @@ void refuseToOverwrite(const std::vector<std::string>& inputs, const std::string
 }
 
 void convertEach(const Arguments& arguments, const std::string& fallback, const std::string& extension,
-                 const std::function<cv::Mat(const cv::Mat&)>& convert)
+                 const std::function<cv::Mat(const std::string&)>& convert)
 {
-    std::map<std::string, std::string> inputOf;
-    if (arguments.inputs.size() <= 1) {
-        inputOf[arguments.output] = arguments.inputs.empty() ? fallback : arguments.inputs[0];
-    } else {
-        for (const std::string& input : arguments.inputs) {
-            const std::string output = arguments.output / fs::path(input).filename().replace_extension(extension);
-            refuseToOverwrite(arguments.inputs, output);
-            if (!inputOf.emplace(output, input).second)
-                fail(output, "it would be the output of both '" + inputOf[output] + "' and '" + input + "'");
+    if (arguments.inputs.empty() || (arguments.inputs.size() == 1 && !fs::is_directory(arguments.inputs[0])))
+        return writeImage(arguments.output, convert(arguments.inputs.empty() ? fallback : arguments.inputs[0]));
+
+    const std::vector<std::string> inputs = withFoldersOpened(arguments.inputs);
+    const std::vector<std::string> outputs = outputsFor(inputs, arguments.output, extension);
+    fs::create_directories(arguments.output);
+    int failures = 0;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+        try {
+            const cv::Mat image = convert(inputs[i]);
+            std::cout << '[' << i + 1 << '/' << inputs.size() << "] ";
+            writeImage(outputs[i], image);
+        } catch (const std::runtime_error& error) {
+            std::cerr << error.what() << '\n';
+            ++failures;
         }
-        fs::create_directories(arguments.output);
     }
-    for (const auto& [output, input] : inputOf)
-        writeImage(output, convert(readImage(input)));
+    if (failures > 0)
+        throw std::runtime_error(cv::format("%d of %zu files were not converted", failures, inputs.size()));
 }
 
 } // namespace sample

@@ -18,23 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-//! By its name too, so that a damaged image is reported rather than passed over.
-bool isImage(const std::string& path)
-{
-    return (!extensionOf(path).empty() && cv::haveImageWriter(path)) || cv::haveImageReader(path);
-}
-
-std::vector<std::string> imagesIn(const std::string& folder)
-{
-    std::vector<std::string> paths;
-    for (const auto& entry : fs::directory_iterator(folder))
-        if (!entry.is_directory() && entry.path().filename().string()[0] != '.' && isImage(entry.path()))
-            paths.push_back(entry.path());
-    std::sort(paths.begin(), paths.end(),
-              [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-    return paths;
-}
-
 //! Relative to the list. Quotes are what a file manager's "copy as path" adds.
 std::vector<std::string> pathsListedIn(const std::string& list)
 {

@@ -23,8 +23,23 @@
 
 #define FORWARD_ALL(space)                                                                                             \
     FORWARD(space, nanMinMax)                                                                                          \
+    FORWARD(space, nanMinMaxLoc)                                                                                       \
+    FORWARD(space, findNanMinMax)                                                                                      \
     FORWARD(space, logLuminanceMinMax)                                                                                 \
+    FORWARD(space, findLogLuminanceMinMax)                                                                             \
+    FORWARD(space, logLuminanceMean)                                                                                   \
+    FORWARD(space, findLogLuminanceMean)                                                                               \
+    FORWARD(space, logLuminanceHistogram)                                                                              \
+    FORWARD(space, logLuminancePercentiles)                                                                            \
     FORWARD(space, tonemap)                                                                                            \
+    FORWARD(space, meterExposure)                                                                                      \
+    FORWARD(space, tonemapMetered)                                                                                     \
+    FORWARD(space, createTonemapper)                                                                                   \
+    FORWARD(space, createTonemap)                                                                                      \
+    FORWARD(space, createTonemapDrago)                                                                                 \
+    FORWARD(space, createTonemapReinhard)                                                                              \
+    FORWARD(space, createTonemapMantiuk)                                                                               \
+    FORWARD(space, createMergeDebevec)                                                                                 \
     FORWARD(space, nanMedian)                                                                                          \
     FORWARD(space, nanQuantile)                                                                                        \
     FORWARD(space, nanMedianAxis)                                                                                      \

@@ -10,10 +10,9 @@ namespace reference {
 
 //! A 1x2 CV_64F array, as the find... forms give.
 cv::Mat nanMinMax(const cv::Mat& src);
-cv::Mat logLuminanceMinMax(const cv::Mat& src);
 
-//! CV_64F from 0 to 1. `binShift` moves each pixel by that fraction of a bin before it is looked up.
-cv::Mat tonemap(const cv::Mat& src, bool srgb, double binShift = 0);
+//! A CV_64F row for the image or each channel: the minimum, the maximum, the count, and x and y of both ends.
+cv::Mat extremes(const cv::Mat& src, const cv::Mat& mask, bool perChannel);
 
 cv::Mat reorderByKey(const cv::Mat& keys, const cv::Mat& array, bool descending);
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cuda/median.hpp"
+#include "cuda/upload.hpp"
 #include "opencv2/imgstats/detail/axis_job.hpp"
 
 namespace cv::imgstats::gpu {

@@ -11,6 +11,8 @@
 
 namespace cv::imgstats::gpu {
 
+constexpr const char* kReturnsNumbers = "it returns numbers to the host, which its find... form does not";
+
 /** The arrays of one call, as planes in device memory. Take all inputs first: their memory is then kept alive even if
 an output replaces it. An output that is on the host, or would overwrite an input, is computed in scratch memory and
 copied by finish(). */

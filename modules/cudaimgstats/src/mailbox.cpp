@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cmath>
-#include <limits>
 
 namespace cv::imgstats::gpu {
 namespace {
@@ -12,21 +10,23 @@ namespace {
 // After this the stream is waited for, which reports a fault and lets the thread sleep if the program asked for that.
 constexpr std::chrono::microseconds kLongestWatch{200};
 
+// A result that happens to hold this word is late, but right.
+constexpr uint32_t kUnwritten = 0xFFF7A5C3;
+
 } // namespace
 
-Mailbox::Mailbox(size_t count) : count_(count), buffer_(count * sizeof(double))
+Mailbox::Mailbox(size_t bytes) : words_(bytes / sizeof(uint32_t)), buffer_(bytes)
 {
-    std::fill_n(reinterpret_cast<double*>(buffer_.onHost()), count_, std::numeric_limits<double>::quiet_NaN());
+    std::fill_n(reinterpret_cast<uint32_t*>(buffer_.onHost()), words_, kUnwritten);
 }
 
-const double* Mailbox::collect(const Workspace& workspace) const
+void Mailbox::await(const Workspace& workspace) const
 {
-    // Each aligned double arrives whole and announces itself, so no order among them is assumed.
-    const auto* values = reinterpret_cast<const double*>(buffer_.onHost());
-    const volatile double* slots = values;
+    // Each word arrives whole and announces itself, so no order among them is assumed.
+    const volatile uint32_t* slots = reinterpret_cast<const uint32_t*>(buffer_.onHost());
     const auto deadline = std::chrono::steady_clock::now() + kLongestWatch;
-    for (size_t arrived = 0; arrived < count_;) {
-        if (!std::isnan(slots[arrived])) {
+    for (size_t arrived = 0; arrived < words_;) {
+        if (slots[arrived] != kUnwritten) {
             ++arrived;
         } else if (std::chrono::steady_clock::now() > deadline) {
             workspace.wait();
@@ -34,7 +34,6 @@ const double* Mailbox::collect(const Workspace& workspace) const
         }
     }
     std::atomic_thread_fence(std::memory_order_acquire);
-    return values;
 }
 
 } // namespace cv::imgstats::gpu

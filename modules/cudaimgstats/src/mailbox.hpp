@@ -7,20 +7,31 @@
 
 namespace cv::imgstats::gpu {
 
-/** Doubles in host memory that a kernel writes directly. Watching them arrive takes a few microseconds less than a
-copy and a wait on the stream, which is most of the time of a small reduction. */
+/** Host memory that a kernel writes directly. Watching it arrive takes a few microseconds less than a copy and a wait
+on the stream, which is most of the time of a small reduction. */
 class Mailbox {
 public:
-    //! For `count` doubles, none of which may be NaN.
-    explicit Mailbox(size_t count);
+    //! A multiple of 4. The kernel writes each byte once, in units of at least 4.
+    explicit Mailbox(size_t bytes);
 
-    double* addressOnDevice() const { return reinterpret_cast<double*>(buffer_.onDevice()); }
+    template <class T>
+    T* addressOnDevice() const
+    {
+        return reinterpret_cast<T*>(buffer_.onDevice());
+    }
 
-    //! Waits until the work that is queued has written every double.
-    const double* collect(const Workspace& workspace) const;
+    //! Waits until the work that is queued has written everything.
+    template <class T>
+    const T* collect(const Workspace& workspace) const
+    {
+        await(workspace);
+        return reinterpret_cast<const T*>(buffer_.onHost());
+    }
 
 private:
-    size_t count_;
+    void await(const Workspace& workspace) const;
+
+    size_t words_;
     PinnedBuffer buffer_;
 };
 

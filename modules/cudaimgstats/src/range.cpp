@@ -7,32 +7,31 @@
 namespace cv::imgstats::gpu {
 namespace {
 
-Range<double> rangeToHost(const char* function, InputArray src, Quantity quantity, cv::cuda::Stream& stream)
+//! The host merges the blocks' ranges, which spares a launch.
+Interval<double> plainRangeOf(const Workspace& workspace, const Plane& image)
 {
-    DeviceCall call(function, stream);
-    call.requireWaitable("it returns numbers to the host, which its find... form does not");
-    const Plane image = call.input(src, "src");
-    checkRange(call, image, quantity);
-
-    const int count = countPartials(call, image, quantity);
-    const Mailbox mailbox(2 * static_cast<size_t>(count));
-    measurePartials(call, image, quantity, {reinterpret_cast<Range<double>*>(mailbox.addressOnDevice()), count});
-    const double* ends = mailbox.collect(call);
-
-    auto range = Range<double>::none();
-    for (int i = 0; i < count; ++i, ends += 2)
-        range = Range<double>::merge(range, {ends[0], ends[1]});
-    return report(range, quantity);
+    const int count = countPartialRanges(workspace, image);
+    const Mailbox mailbox(count * sizeof(Interval<double>));
+    measurePartialRanges(workspace, image, mailbox.addressOnDevice<Interval<double>>());
+    const auto* partials = mailbox.collect<Interval<double>>(workspace);
+    Interval<double> range;
+    for (int i = 0; i < count; ++i)
+        range.merge(partials[i]);
+    return range.orMissing();
 }
 
-void rangeToDevice(const char* function, InputArray src, OutputArray dst, Quantity quantity, cv::cuda::Stream& stream)
+RangeNumbers numbersOf(const char* function, InputArray src, const RangeParams& params, InputArray mask, bool rangeOnly,
+                       cv::cuda::Stream& stream)
 {
     DeviceCall call(function, stream);
-    const Plane image = call.input(src, "src");
-    checkRange(call, image, quantity);
-    const Plane ends = call.output(dst, "dst", {1, 2, CV_64FC1});
-    reportRange(call, measurePartials(call, image, quantity), quantity, ends.view<Range<double>>().data);
-    call.finish();
+    call.requireWaitable(kReturnsNumbers);
+    RangeJob job = describeRangeOfOne(call, src, params, mask);
+    if (rangeOnly && job.isPlain())
+        return {plainRangeOf(call, job.images[0].image)};
+    const Mailbox mailbox(sizeof(RangeNumbers));
+    job.results = RangeResults::into(mailbox.addressOnDevice<RangeNumbers>());
+    measureExtremes(call, job);
+    return *mailbox.collect<RangeNumbers>(call);
 }
 
 } // namespace
@@ -40,26 +39,28 @@ void rangeToDevice(const char* function, InputArray src, OutputArray dst, Quanti
 
 namespace cv::cuda {
 
-using imgstats::detail::Quantity;
+namespace gpu = imgstats::gpu;
 
-void nanMinMax(InputArray src, double* minVal, double* maxVal, Stream& stream)
+void nanMinMax(InputArray src, double* minVal, double* maxVal, const imgstats::RangeParams& params, InputArray mask,
+               int64* count, Stream& stream)
 {
-    deliver(imgstats::gpu::rangeToHost("nanMinMax", src, Quantity::kSample, stream), minVal, maxVal);
+    gpu::numbersOf("nanMinMax", src, params, mask, count == nullptr, stream)
+        .deliverTo(minVal, maxVal, nullptr, nullptr, count);
 }
 
-void findNanMinMax(InputArray src, OutputArray dst, Stream& stream)
+void nanMinMaxLoc(InputArray src, double* minVal, double* maxVal, Point* minLoc, Point* maxLoc,
+                  const imgstats::RangeParams& params, InputArray mask, int64* count, Stream& stream)
 {
-    imgstats::gpu::rangeToDevice("findNanMinMax", src, dst, Quantity::kSample, stream);
+    gpu::numbersOf("nanMinMaxLoc", src, params, mask, false, stream).deliverTo(minVal, maxVal, minLoc, maxLoc, count);
 }
 
-void logLuminanceMinMax(InputArray src, double* minVal, double* maxVal, Stream& stream)
+void findNanMinMax(InputArray src, OutputArray dst, const imgstats::RangeParams& params, InputArray mask,
+                   const imgstats::RangeOutputs& outputs, Stream& stream)
 {
-    deliver(imgstats::gpu::rangeToHost("logLuminanceMinMax", src, Quantity::kLogLuminance, stream), minVal, maxVal);
-}
-
-void findLogLuminanceMinMax(InputArray src, OutputArray dst, Stream& stream)
-{
-    imgstats::gpu::rangeToDevice("findLogLuminanceMinMax", src, dst, Quantity::kLogLuminance, stream);
+    gpu::DeviceCall call("findNanMinMax", stream);
+    const gpu::RangeJob job = describeRanges(call, src, dst, params, mask, outputs);
+    job.isPlain() ? measureRange(call, job) : measureExtremes(call, job);
+    call.finish();
 }
 
 } // namespace cv::cuda

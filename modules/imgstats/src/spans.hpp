@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include <opencv2/core/utility.hpp>
 
@@ -11,24 +12,54 @@
 
 namespace cv::imgstats::detail {
 
+//! Enough cheap work to be worth waking a thread for.
+constexpr int64_t kItemsPerTask = 1 << 17;
+
+//! Some consecutive items of an array.
+struct Task {
+    int64_t cols;
+    int64_t first;
+    int64_t last;
+
+    //! Calls `visit(y, begin, end)` for spans of rows.
+    template <class Visit>
+    void forEachSpan(int64_t longest, const Visit& visit) const
+    {
+        for (int64_t item = first; item < last;) {
+            const int64_t begin = item % cols;
+            const int64_t length = std::min({cols - begin, last - item, longest});
+            visit(item / cols, begin, begin + length);
+            item += length;
+        }
+    }
+};
+
+//! Calls `visit(task)`, from any thread.
+template <class Visit>
+void forEachTask(int64_t rows, int64_t cols, int64_t itemsPerTask, const Visit& visit)
+{
+    parallel_for_(cv::Range(0, static_cast<int>(ceilDiv(rows * cols, itemsPerTask))), [&](const cv::Range& tasks) {
+        for (int64_t task = tasks.start; task < tasks.end; ++task)
+            visit(Task{cols, task * itemsPerTask, std::min(rows * cols, (task + 1) * itemsPerTask)});
+    });
+}
+
 //! Calls `visit(y, begin, end)`, from any thread, for spans of rows that together cover the array.
 template <class Visit>
 void forEachSpan(int64_t rows, int64_t cols, int64_t itemsPerTask, const Visit& visit)
 {
-    const int64_t items = rows * cols;
-    const auto runTasks = [&](const cv::Range& tasks) {
-        const int64_t last = std::min(items, tasks.end * itemsPerTask);
-        for (int64_t item = tasks.start * itemsPerTask; item < last;) {
-            const int64_t begin = item % cols;
-            const int64_t end = std::min(cols, begin + (last - item));
-            visit(item / cols, begin, end);
-            item += end - begin;
-        }
-    };
-    parallel_for_(cv::Range(0, static_cast<int>(ceilDiv(items, itemsPerTask))), runTasks);
+    forEachTask(rows, cols, itemsPerTask, [&](const Task& task) { task.forEachSpan(cols, visit); });
 }
 
-//! Enough cheap work to be worth waking a thread for.
-constexpr int64_t kItemsPerTask = 1 << 17;
+//! Merges what `measure(task)` gives into `total`, in the order of the tasks.
+template <class Partial, class Measure>
+void mergeTasks(int64_t rows, int64_t cols, int64_t itemsPerTask, Partial& total, const Measure& measure)
+{
+    std::vector<Partial> partials(ceilDiv(rows * cols, itemsPerTask));
+    forEachTask(rows, cols, itemsPerTask,
+                [&](const Task& task) { partials[task.first / itemsPerTask] = measure(task); });
+    for (const Partial& partial : partials)
+        total.merge(partial);
+}
 
 } // namespace cv::imgstats::detail

@@ -13,7 +13,9 @@ Ranges, tonemapping, medians, pooling and sorting for cv::cuda::GpuMat. Each fun
 - Any number of threads and streams may call at once.
 */
 
+#include "opencv2/cudaimgstats/luminance.hpp"
 #include "opencv2/cudaimgstats/median.hpp"
+#include "opencv2/cudaimgstats/photo.hpp"
 #include "opencv2/cudaimgstats/pool.hpp"
 #include "opencv2/cudaimgstats/range.hpp"
 #include "opencv2/cudaimgstats/scratch.hpp"

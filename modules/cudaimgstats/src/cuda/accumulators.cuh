@@ -2,7 +2,7 @@
 
 // Partials as words that atomics merge. Zero words are an empty partial, and change nothing when merged.
 
-#include "launch.cuh"
+#include "clear.cuh"
 #include "opencv2/imgstats/detail/ordered_key.hpp"
 #include "pool.hpp"
 
@@ -74,27 +74,6 @@ struct Accumulator<Box> {
 inline int64_t cachedAccumulatorBytes(const Workspace& workspace)
 {
     return static_cast<int64_t>(workspace.device().l2Bytes * 7 / 10);
-}
-
-template <class Vector>
-__global__ void clearKernel(Vector* vectors, int64_t count)
-{
-    releaseSuccessor();
-    awaitPredecessor();
-    for (int64_t i = threadInGrid(); i < count; i += threadsInGrid())
-        vectors[i] = {};
-}
-
-//! Cleared by a kernel rather than a memset, so that the next kernel can be chained to it.
-template <class Word>
-Word* emptyAccumulators(Workspace& workspace, int64_t words, Start start = Start::kInOrder)
-{
-    constexpr int kThreads = 256;
-    const int64_t count = ceilDiv<int64_t>(words * sizeof(Word), sizeof(uint4));
-    auto* vectors = workspace.allocate<uint4>(count);
-    enqueue(workspace, start, clearKernel<uint4>, oneWave<clearKernel<uint4>, kThreads>(workspace, count), vectors,
-            count);
-    return reinterpret_cast<Word*>(vectors);
 }
 
 } // namespace cv::imgstats::gpu

@@ -57,7 +57,4 @@ inline uint64_t adjacentColumns(const Columns& columns)
     return across.stride(0) == CV_ELEM_SIZE1(columns.depth) ? across.size(0) : 1;
 }
 
-//! Copies host data to scratch memory in kernel arguments, which a graph captures by value.
-const void* uploadByArguments(Workspace& workspace, const void* data, size_t bytes);
-
 } // namespace cv::imgstats::gpu

@@ -5,6 +5,7 @@ namespace cv::imgstats::gpu {
 namespace {
 
 constexpr int kThreads = 256;
+constexpr int kPacketBytes = 32;
 
 __global__ void __launch_bounds__(kThreads)
     advanceKernel(WindowPosition* position, uint32_t length, Ring frames, Ring masks)
@@ -23,14 +24,18 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 __global__ void __launch_bounds__(kThreads)
-    storeKernel(View<const uint8_t> image, const WindowPosition* position, Ring ring)
+    storeKernel(View<const uint8_t> image, const __grid_constant__ Route<kPacketBytes, int64_t> route,
+                const WindowPosition* position, Ring ring)
 {
     releaseSuccessor();
     awaitPredecessor();
     uint8_t* slot = ring.table[position->filled - 1];
-    forEachPacket<1>(image, [&](const auto& packet, int64_t y, int64_t x) {
-        storePacket(packet, slot + y * ring.step, x, image.cols);
-    });
+    for (Route<kPacketBytes, int64_t>::Cursor cursor(route); cursor.exists(); cursor.advance()) {
+        const Berth berth = cursor.berth();
+        Packet<uint8_t, kPacketBytes> packet;
+        packet.load(image.row(berth.y), berth);
+        packet.store(slot + berth.y * ring.step, berth);
+    }
 }
 
 } // namespace
@@ -43,8 +48,9 @@ void advanceWindow(const Workspace& workspace, WindowPosition* position, uint32_
 void storeNewest(const Workspace& workspace, const Plane& image, const WindowPosition* position, Ring ring)
 {
     const auto bytes = image.view<const uint8_t>();
-    launchChained(workspace, storeKernel, oneWave<storeKernel, kThreads>(workspace, countPackets<1>(bytes)), bytes,
-                  position, ring);
+    Route<kPacketBytes, int64_t> route({ring.slots, 0, bytes.rows, bytes.cols}, 1, 1);
+    const Extent extent = route.dealTo<storeKernel, kThreads>(workspace);
+    launchChained(workspace, storeKernel, extent, bytes, route, position, ring);
 }
 
 } // namespace cv::imgstats::gpu

@@ -1,135 +1,205 @@
 #pragma once
 
-// Streams an image through registers in 16-byte loads, whatever its step and alignment.
+// Streams an image through registers in wide loads and stores, whatever its step and alignment.
 
 #include <cstdint>
 
 #include "launch.cuh"
-#include "opencv2/imgstats/detail/sample.hpp"
+#include "opencv2/imgstats/detail/ordered_key.hpp"
 
 namespace cv::imgstats::gpu {
 
-//! The fewest whole pixels that fill whole 16-byte loads, and two loads at least so that enough are in flight.
-template <class T, int kChannels>
-constexpr int kPacketPixels = kChannels == 3 ? 16 / sizeof(T) : 32 / (sizeof(T) * kChannels);
+//! Where a packet of pixels lies in its row. It may overhang either end.
+struct Berth {
+    //! More room than this makes no difference.
+    static constexpr int kAmple = 64;
 
-template <class T, int kLength>
-struct Packet {
-    T samples[kLength];
+    uint32_t y;
+    int64_t x;
+    int before; //!< The pixels of the row on either side, or minus those that overhang.
+    int after;
+
+    __device__ bool isWhole() const { return (before | after) >= 0; }
 };
 
-template <int kWords>
-__device__ void loadAlignedWords(const void* address, uint32_t (&words)[kWords])
-{
-#pragma unroll
-    for (int i = 0; i < kWords; i += 4) {
-        const uint4 vector = __ldg(static_cast<const uint4*>(address) + i / 4);
-        memcpy(words + i, &vector, sizeof vector);
+//! Deals the packets of an image to the threads of a grid. Rows are cut where the packets of one array are aligned.
+template <int kPixels, class Column = int>
+class Route {
+public:
+    //! `anchor` has `channels` samples of `sampleBytes` in a pixel.
+    Route(View<const uint8_t> anchor, int channels, size_t sampleBytes)
+        : cols_(static_cast<Column>(anchor.cols / (channels * sampleBytes))), rows_(static_cast<int>(anchor.rows))
+    {
+        // Three is its own inverse modulo 4 and 8.
+        const auto inPixels = [&](uint64_t bytes) {
+            return static_cast<uint32_t>((channels == 3 ? bytes / sampleBytes * 3 : bytes / sampleBytes / channels) %
+                                         kPixels);
+        };
+        phase_ = inPixels(reinterpret_cast<uintptr_t>(anchor.data));
+        phaseStep_ = rows_ > 1 ? inPixels(anchor.step) : 0;
+        const int64_t perRow = ceilDiv<int64_t>(int64_t{cols_} + (phaseStep_ != 0 ? kPixels - 1 : phase_), kPixels);
+        CV_Assert(perRow <= INT_MAX);
+        perRow_ = static_cast<uint32_t>(perRow);
     }
-}
 
-//! Reads the aligned 16-byte vectors that cover the packet, so up to 15 bytes on either side of it, and shifts them.
-template <class T, int kLength>
-__device__ Packet<T, kLength> loadShifted(const T* address, unsigned offset)
-{
-    constexpr int kWords = sizeof(T) * kLength / 4;
-    uint32_t words[kWords + 4];
-    loadAlignedWords(reinterpret_cast<const char*>(address) - offset, words);
-#pragma unroll
-    for (int i = 0; i < kWords + 2; ++i)
-        words[i] = (offset & 8) != 0 ? words[i + 2] : words[i];
-#pragma unroll
-    for (int i = 0; i < kWords + 1; ++i)
-        words[i] = (offset & 4) != 0 ? words[i + 1] : words[i];
-    if constexpr (sizeof(T) < 4) {
-#pragma unroll
-        for (int i = 0; i < kWords; ++i)
-            words[i] = __funnelshift_r(words[i], words[i + 1], 8 * offset);
+    Route(const Plane& anchor) : Route(anchor.view<const uint8_t>(), anchor.channels(), anchor.sampleBytes()) {}
+
+    //! A pass that starts where the last one ended finds that part of the image still in the L2 cache.
+    template <auto kKernel, int kThreads>
+    Extent dealTo(const Workspace& workspace, bool backwards = false)
+    {
+        const Extent extent = oneWave<kKernel, kThreads>(workspace, int64_t{rows_} * perRow_);
+        rowStride_ = static_cast<uint32_t>(extent.blocks * kThreads / perRow_);
+        columnStride_ = static_cast<uint32_t>(extent.blocks * kThreads % perRow_);
+        backwards_ = backwards;
+        return extent;
     }
-    Packet<T, kLength> packet;
-    memcpy(&packet, words, sizeof packet);
-    return packet;
-}
 
-//! Samples from `x` on. Those past the end of the row are NaN, or for integers repeat the last: neither widens a range.
-template <int kLength, class T>
-__device__ Packet<T, kLength> loadPacket(const T* row, int64_t x, int64_t cols)
-{
-    constexpr int kPerVector = 16 / sizeof(T);
-    const unsigned offset = reinterpret_cast<uintptr_t>(row + x) % 16;
-    const int remaining = static_cast<int>(::min(cols - x, int64_t{kLength + kPerVector}));
-    if (offset == 0 && remaining >= kLength) {
-        uint32_t words[sizeof(T) * kLength / 4];
-        loadAlignedWords(row + x, words);
-        Packet<T, kLength> packet;
-        memcpy(&packet, words, sizeof packet);
-        return packet;
+    //! A thread's packets.
+    class Cursor {
+    public:
+        __device__ explicit Cursor(const Route& route)
+            : route_(route), row_(static_cast<uint32_t>(threadInGrid()) / route.perRow_),
+              column_(static_cast<uint32_t>(threadInGrid()) - row_ * route.perRow_)
+        {}
+
+        __device__ bool exists() const { return row_ < static_cast<uint32_t>(route_.rows_); }
+
+        __device__ Berth berth() const
+        {
+            const uint32_t y = route_.backwards_ ? route_.rows_ - 1 - row_ : row_;
+            const uint32_t column = route_.backwards_ ? route_.perRow_ - 1 - column_ : column_;
+            const auto x = static_cast<Column>(std::make_unsigned_t<Column>{column} * kPixels -
+                                               (route_.phase_ + y * route_.phaseStep_) % kPixels);
+            const auto room = [](Column pixels) { return static_cast<int>(::min(pixels, Column{Berth::kAmple})); };
+            return {y, x, room(x), room(route_.cols_ - kPixels - x)};
+        }
+
+        __device__ void advance()
+        {
+            column_ += route_.columnStride_;
+            row_ += route_.rowStride_ + (column_ >= route_.perRow_ ? 1 : 0);
+            column_ -= column_ >= route_.perRow_ ? route_.perRow_ : 0;
+        }
+
+    private:
+        const Route& route_;
+        uint32_t row_;
+        uint32_t column_;
+    };
+
+private:
+    Column cols_;
+    int rows_;
+    uint32_t phase_;
+    uint32_t phaseStep_;
+    uint32_t perRow_;
+    uint32_t rowStride_ = 0;
+    uint32_t columnStride_ = 0;
+    bool backwards_ = false;
+};
+
+//! Held in whole words, so that nothing need touch a load's result before it is used.
+template <class T, int kPixels, int kChannels = 1>
+class Packet {
+public:
+    static constexpr int kLength = kPixels * kChannels;
+
+    __device__ static bool has(const Berth& berth, int pixel)
+    {
+        return pixel >= -berth.before && pixel < kPixels + berth.after;
     }
-    if (x > 0 && remaining == kLength + kPerVector)
-        return loadShifted<T, kLength>(row + x, offset);
 
-    Packet<T, kLength> packet;
+    //! Pixels that overhang repeat the nearest in the row, which cannot widen a range.
+    __device__ __forceinline__ void load(const void* row, const Berth& berth)
+    {
+        const T* samples = static_cast<const T*>(row) + berth.x * kChannels;
+        const auto offset = static_cast<unsigned>(reinterpret_cast<uintptr_t>(samples) % sizeof(Vector));
+        if (offset == 0 && berth.isWhole()) {
+            loadVectors(samples, words_);
+        } else if (::min(berth.before, berth.after) * static_cast<int>(sizeof(T) * kChannels) >=
+                   static_cast<int>(sizeof(Vector))) {
+            loadShifted(samples, offset);
+        } else {
 #pragma unroll
-    for (int i = 0; i < kLength; ++i) {
-        if constexpr (kHasNaN<T>)
-            packet.samples[i] = i < remaining ? row[x + i] : missing<T>();
-        else
-            packet.samples[i] = row[x + ::min(i, remaining - 1)];
-    }
-    return packet;
-}
-
-//! Stores the part of the packet that lies within the row, in the widest units that divide it.
-template <class T, int kLength>
-__device__ void storePacket(const Packet<T, kLength>& packet, T* row, int64_t x, int64_t cols)
-{
-    using Unit =
-        std::conditional_t<sizeof packet % 16 == 0, uint4, std::conditional_t<sizeof packet % 8 == 0, uint2, uint32_t>>;
-    const int remaining = static_cast<int>(::min(cols - x, int64_t{kLength}));
-    if (remaining == kLength && reinterpret_cast<uintptr_t>(row + x) % sizeof(Unit) == 0) {
-        Unit units[sizeof packet / sizeof(Unit)];
-        memcpy(units, &packet, sizeof packet);
-#pragma unroll
-        for (int i = 0; i < sizeof packet / sizeof(Unit); ++i)
-            reinterpret_cast<Unit*>(row + x)[i] = units[i];
-    } else {
-#pragma unroll
-        for (int i = 0; i < kLength; ++i)
-            if (i < remaining)
-                row[x + i] = packet.samples[i];
-    }
-}
-
-//! A pass that starts where the last one ended finds that part of the image still in the L2 cache.
-enum class Direction : uint8_t { kForwards, kBackwards };
-
-template <int kChannels, class T>
-int64_t countPackets(View<const T> src)
-{
-    return src.rows * ceilDiv(src.cols, kPacketPixels<T, kChannels> * kChannels);
-}
-
-//! Deals the packets to the threads of the grid, and calls `visit(packet, y, x)` with x in samples.
-template <int kChannels, Direction kDirection = Direction::kForwards, class T, class Visit>
-__device__ void forEachPacket(View<const T> src, Visit visit)
-{
-    constexpr int kLength = kPacketPixels<T, kChannels> * kChannels;
-    const int64_t perRow = ceilDiv(src.cols, kLength);
-    // The stride is split into rows and columns once, to keep division out of the loop.
-    const int64_t rowStride = threadsInGrid() / perRow;
-    const int64_t columnStride = threadsInGrid() % perRow;
-    int64_t column = threadInGrid() % perRow;
-    for (int64_t row = threadInGrid() / perRow; row < src.rows;) {
-        const int64_t y = kDirection == Direction::kForwards ? row : src.rows - 1 - row;
-        const int64_t x = (kDirection == Direction::kForwards ? column : perRow - 1 - column) * kLength;
-        visit(loadPacket<kLength>(src.row(y), x, src.cols), y, x);
-        row += rowStride;
-        column += columnStride;
-        if (column >= perRow) {
-            column -= perRow;
-            ++row;
+            for (int i = 0; i < kLength; ++i) {
+                const int pixel = ::min(::max(i / kChannels, -berth.before), kPixels + berth.after - 1);
+                set(i, readOnly(samples + pixel * kChannels + i % kChannels));
+            }
         }
     }
-}
+
+    __device__ __forceinline__ void store(void* row, const Berth& berth) const
+    {
+        T* samples = static_cast<T*>(row) + berth.x * kChannels;
+        if (berth.isWhole() && reinterpret_cast<uintptr_t>(samples) % sizeof(Vector) == 0) {
+            Vector vectors[sizeof words_ / sizeof(Vector)];
+            memcpy(vectors, words_, sizeof words_);
+#pragma unroll
+            for (size_t i = 0; i < std::size(vectors); ++i)
+                reinterpret_cast<Vector*>(samples)[i] = vectors[i];
+        } else {
+#pragma unroll
+            for (int i = 0; i < kLength; ++i)
+                if (has(berth, i / kChannels))
+                    samples[i] = (*this)[i];
+        }
+    }
+
+    __device__ __forceinline__ T operator[](int i) const
+    {
+        if constexpr (sizeof(T) == 8)
+            return bitCast<T>(uint64_t{words_[2 * i + 1]} << 32 | words_[2 * i]);
+        else
+            return bitCast<T>(static_cast<BitsOf<T>>(words_[i * sizeof(T) / 4] >> i * kKeyBits<T> % 32));
+    }
+
+    //! In ascending order.
+    __device__ __forceinline__ void set(int i, T sample)
+    {
+        if constexpr (sizeof(T) >= 4) {
+            memcpy(words_ + i * sizeof(T) / 4, &sample, sizeof sample);
+        } else {
+            constexpr uint32_t kSelectors[] = {0x3210, sizeof(T) == 1 ? 0x3240U : 0x5410U, 0x3410, 0x4210};
+            const int place = i % static_cast<int>(4 / sizeof(T));
+            uint32_t& word = words_[i * sizeof(T) / 4];
+            word = place == 0 ? bitCast<BitsOf<T>>(sample)
+                              : __byte_perm(word, bitCast<BitsOf<T>>(sample), kSelectors[place]);
+        }
+    }
+
+private:
+    static constexpr int kWords = sizeof(T) * kLength / 4;
+    using Vector = std::conditional_t<kWords % 4 == 0, uint4, std::conditional_t<kWords % 2 == 0, uint2, uint32_t>>;
+    static constexpr int kVectorWords = sizeof(Vector) / 4;
+
+    template <int kCount>
+    __device__ __forceinline__ static void loadVectors(const void* address, uint32_t (&words)[kCount])
+    {
+#pragma unroll
+        for (int i = 0; i < kCount; i += kVectorWords) {
+            const Vector vector = __ldg(static_cast<const Vector*>(address) + i / kVectorWords);
+            memcpy(words + i, &vector, sizeof vector);
+        }
+    }
+
+    //! Reads the aligned vectors that cover the packet.
+    __device__ __forceinline__ void loadShifted(const T* samples, unsigned offset)
+    {
+        uint32_t words[kWords + kVectorWords];
+        loadVectors(reinterpret_cast<const char*>(samples) - offset, words);
+#pragma unroll
+        for (int i = 0; i < kWords + 2 && kVectorWords > 2; ++i)
+            words[i] = (offset & 8) != 0 ? words[i + 2] : words[i];
+#pragma unroll
+        for (int i = 0; i < kWords + 1 && kVectorWords > 1; ++i)
+            words[i] = (offset & 4) != 0 ? words[i + 1] : words[i];
+#pragma unroll
+        for (int i = 0; i < kWords; ++i)
+            words_[i] = sizeof(T) < 4 ? __funnelshift_r(words[i], words[i + 1], 8 * offset) : words[i];
+    }
+
+    uint32_t words_[kWords];
+};
 
 } // namespace cv::imgstats::gpu

@@ -5,22 +5,14 @@
 
 namespace cv::imgstats::gpu {
 
-//! Each block of the reduction leaves a range of its own, so no counter needs clearing and one launch serves.
-struct PartialRanges {
-    Range<double>* ranges;
-    int count;
-};
+//! Each block of the plain reduction leaves a range of its own, so no counter needs clearing and one launch serves.
+int countPartialRanges(const Workspace& workspace, const Plane& src);
+void measurePartialRanges(const Workspace& workspace, const Plane& src, Interval<double>* partials);
 
-//! How many partial ranges measurePartials writes for this array.
-int countPartials(const Workspace& workspace, const Plane& src, Quantity quantity);
+//! For a plain job.
+void measureRange(Workspace& workspace, const RangeJob& job);
 
-//! The ranges are of samples, or of luminances before their logarithm, and hold no NaN.
-void measurePartials(const Workspace& workspace, const Plane& src, Quantity quantity, PartialRanges partials);
-
-//! measurePartials into scratch memory.
-PartialRanges measurePartials(Workspace& workspace, const Plane& src, Quantity quantity);
-
-//! Must directly follow measurePartials.
-void reportRange(const Workspace& workspace, PartialRanges partials, Quantity quantity, Range<double>* dst);
+//! For any job.
+void measureExtremes(Workspace& workspace, const RangeJob& job);
 
 } // namespace cv::imgstats::gpu

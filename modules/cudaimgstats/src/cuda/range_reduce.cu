@@ -1,85 +1,89 @@
+// The range of all samples of one array.
+
+#include "block.cuh"
 #include "packet.cuh"
-#include "range.cuh"
+#include "range.hpp"
 
 namespace cv::imgstats::gpu {
 namespace {
 
 constexpr int kThreads = 512;
-constexpr int kReportThreads = 256;
 
-template <class Measure>
+//! Two loads, so that enough are in flight.
+template <class T>
+constexpr int kPacketLength = 32 / sizeof(T);
+
+template <class T>
 __global__ void __launch_bounds__(kThreads)
-    measureKernel(View<const typename Measure::Sample> src, Range<double>* partials)
+    measureKernel(View<const uint8_t> src, const __grid_constant__ Route<kPacketLength<T>, int64_t> route,
+                  Interval<double>* partials)
 {
     releaseSuccessor();
-    auto range = Range<typename Measure::Value>::none();
-    forEachPacket<Measure::kSamples>(src, [&](const auto& packet, int64_t /*y*/, int64_t /*x*/) {
+    Interval<Wide<T>> range;
+    for (typename Route<kPacketLength<T>, int64_t>::Cursor cursor(route); cursor.exists(); cursor.advance()) {
+        const Berth berth = cursor.berth();
+        Packet<T, kPacketLength<T>> packet;
+        packet.load(src.row(berth.y), berth);
 #pragma unroll
-        for (int i = 0; i < std::size(packet.samples); i += Measure::kSamples)
-            range.include(Measure::of(packet.samples + i));
-    });
+        for (int i = 0; i < kPacketLength<T>; ++i)
+            range.include(widen(packet[i]));
+    }
     range = mergeAcrossBlock<kThreads>(range);
     if (threadIdx.x == 0)
         partials[blockIdx.x] = range.inDoubles();
 }
 
-__global__ void __launch_bounds__(kReportThreads)
-    reportKernel(PartialRanges partials, Quantity quantity, Range<double>* dst)
+__global__ void __launch_bounds__(kThreads)
+    reportKernel(const Interval<double>* partials, int count, Interval<double>* dst)
 {
     awaitPredecessor();
-    const Range<double> range = mergePartials<kReportThreads>(partials);
+    const Interval<double> range = mergeByBlock<kThreads>(partials, count);
     if (threadIdx.x == 0)
-        *dst = report(range, quantity);
+        *dst = range.orMissing();
 }
 
-//! Calls `visit(Tag<Measure>{}, samples)`.
+//! Calls `visit(kernel, extent, bytes, route)`.
 template <class Visit>
-void withSamples(const Plane& src, Quantity quantity, const Visit& visit)
+void withRoute(const Workspace& workspace, const Plane& src, const Visit& visit)
 {
-    dispatchMeasure(quantity, src.type, [&](auto measure) {
-        auto samples = src.view<const typename decltype(measure)::Type::Sample>();
-        flattenTogether(samples);
-        visit(measure, samples);
+    constexpr int64_t kLongestRow = int64_t{1} << 35;
+    auto bytes = src.view<const uint8_t>();
+    if (bytes.rows * bytes.cols < kLongestRow)
+        flattenTogether(bytes);
+    AllDepths::dispatch(src.depth(), [&](auto depth) {
+        using T = typename decltype(depth)::Type;
+        Route<kPacketLength<T>, int64_t> route(bytes, 1, sizeof(T));
+        const Extent extent = route.template dealTo<measureKernel<T>, kThreads>(workspace);
+        visit(measureKernel<T>, extent, bytes, route);
     });
 }
 
 } // namespace
 
-int countPartials(const Workspace& workspace, const Plane& src, Quantity quantity)
+int countPartialRanges(const Workspace& workspace, const Plane& src)
 {
-    int64_t blocks = 0;
-    if (!src.empty())
-        withSamples(src, quantity, [&](auto measure, auto samples) {
-            using Measure = typename decltype(measure)::Type;
-            blocks =
-                oneWave<measureKernel<Measure>, kThreads>(workspace, countPackets<Measure::kSamples>(samples)).blocks;
-        });
-    return static_cast<int>(blocks);
+    int count = 0;
+    withRoute(workspace, src, [&](auto /*kernel*/, Extent extent, const auto&... /*arguments*/) {
+        count = static_cast<int>(extent.blocks);
+    });
+    return count;
 }
 
-void measurePartials(const Workspace& workspace, const Plane& src, Quantity quantity, PartialRanges partials)
+void measurePartialRanges(const Workspace& workspace, const Plane& src, Interval<double>* partials)
 {
-    if (!src.empty())
-        withSamples(src, quantity, [&](auto measure, auto samples) {
-            launch(workspace, measureKernel<typename decltype(measure)::Type>, {partials.count, kThreads}, samples,
-                   partials.ranges);
-        });
+    withRoute(workspace, src, [&](auto kernel, Extent extent, const auto&... arguments) {
+        launch(workspace, kernel, extent, arguments..., partials);
+    });
 }
 
-PartialRanges measurePartials(Workspace& workspace, const Plane& src, Quantity quantity)
+void measureRange(Workspace& workspace, const RangeJob& job)
 {
-    const int count = countPartials(workspace, src, quantity);
-    const PartialRanges partials{workspace.allocate<Range<double>>(count), count};
-    measurePartials(workspace, src, quantity, partials);
-    return partials;
-}
-
-void reportRange(const Workspace& workspace, PartialRanges partials, Quantity quantity, Range<double>* dst)
-{
-    if (partials.count > 0)
-        launchChained(workspace, reportKernel, {1, kReportThreads}, partials, quantity, dst);
-    else
-        launch(workspace, reportKernel, {1, kReportThreads}, partials, quantity, dst);
+    const Plane& src = job.images[0].image;
+    const int count = countPartialRanges(workspace, src);
+    auto* partials = workspace.allocate<Interval<double>>(count);
+    measurePartialRanges(workspace, src, partials);
+    launchChained(workspace, reportKernel, {1, kThreads}, partials, count,
+                  reinterpret_cast<Interval<double>*>(job.results.ranges.data));
 }
 
 } // namespace cv::imgstats::gpu

@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "launch.cuh"
-#include "median.hpp"
+#include "upload.hpp"
 
 namespace cv::imgstats::gpu {
 namespace {

@@ -11,7 +11,9 @@ names, arguments and results, and these headers hold the contract of both.
 - A bad argument raises cv::Exception before any output is touched.
 */
 
+#include "opencv2/imgstats/luminance.hpp"
 #include "opencv2/imgstats/median.hpp"
+#include "opencv2/imgstats/photo.hpp"
 #include "opencv2/imgstats/pool.hpp"
 #include "opencv2/imgstats/range.hpp"
 #include "opencv2/imgstats/segments.hpp"

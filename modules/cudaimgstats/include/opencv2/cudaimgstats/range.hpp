@@ -12,16 +12,38 @@ namespace cuda {
 //! @{
 
 //! cv::imgstats::nanMinMax on the GPU. Waits for the result.
-CV_EXPORTS void nanMinMax(InputArray src, double* minVal, double* maxVal, Stream& stream = Stream::Null());
+CV_EXPORTS void nanMinMax(InputArray src, double* minVal, double* maxVal, const imgstats::RangeParams& params,
+                          InputArray mask = noArray(), int64* count = nullptr, Stream& stream = Stream::Null());
 
-//! As nanMinMax, but without waiting: dst is a 1x2 CV_64FC1 array of the minimum and the maximum.
-CV_EXPORTS void findNanMinMax(InputArray src, OutputArray dst, Stream& stream = Stream::Null());
+//! @overload
+inline void nanMinMax(InputArray src, double* minVal, double* maxVal, Stream& stream = Stream::Null())
+{
+    nanMinMax(src, minVal, maxVal, imgstats::RangeParams(), noArray(), nullptr, stream);
+}
 
-//! cv::imgstats::logLuminanceMinMax on the GPU, to within 1e-5. Waits for the result.
-CV_EXPORTS void logLuminanceMinMax(InputArray src, double* minVal, double* maxVal, Stream& stream = Stream::Null());
+//! cv::imgstats::nanMinMaxLoc on the GPU. Waits for the result.
+CV_EXPORTS void nanMinMaxLoc(InputArray src, double* minVal, double* maxVal, Point* minLoc, Point* maxLoc,
+                             const imgstats::RangeParams& params, InputArray mask = noArray(), int64* count = nullptr,
+                             Stream& stream = Stream::Null());
 
-//! As logLuminanceMinMax, but without waiting: dst is a 1x2 CV_64FC1 array of the minimum and the maximum.
-CV_EXPORTS void findLogLuminanceMinMax(InputArray src, OutputArray dst, Stream& stream = Stream::Null());
+//! @overload
+inline void nanMinMaxLoc(InputArray src, double* minVal, double* maxVal, Point* minLoc, Point* maxLoc,
+                         Stream& stream = Stream::Null())
+{
+    nanMinMaxLoc(src, minVal, maxVal, minLoc, maxLoc, imgstats::RangeParams(), noArray(), nullptr, stream);
+}
+
+//! cv::imgstats::findNanMinMax on the GPU, without waiting. One launch reads all images.
+CV_EXPORTS void findNanMinMax(InputArray src, OutputArray dst, const imgstats::RangeParams& params,
+                              InputArray mask = noArray(),
+                              const imgstats::RangeOutputs& outputs = imgstats::RangeOutputs(),
+                              Stream& stream = Stream::Null());
+
+//! @overload
+inline void findNanMinMax(InputArray src, OutputArray dst, Stream& stream = Stream::Null())
+{
+    findNanMinMax(src, dst, imgstats::RangeParams(), noArray(), imgstats::RangeOutputs(), stream);
+}
 
 //! @}
 

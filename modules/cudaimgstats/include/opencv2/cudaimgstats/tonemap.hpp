@@ -11,15 +11,63 @@ namespace cuda {
 //! @addtogroup cudaimgstats
 //! @{
 
-/** @brief cv::imgstats::tonemap on the GPU, with no host round trip.
+// These make no host round trip and no temporary of the image's size, and give the same bits on every run. They follow
+// the CPU twin to rounding, by which a pixel may also fall in another bin of TONEMAP_HISTOGRAM.
 
-The same bits on every run. A pixel within rounding of the edge of a bin may fall on the other side than on the CPU.
-*/
+//! cv::imgstats::tonemap on the GPU.
 CV_EXPORTS void tonemap(InputArray src, OutputArray dst, const imgstats::TonemapParams& params,
-                        Stream& stream = Stream::Null());
+                        InputArray mask = noArray(), Stream& stream = Stream::Null());
 
 //! @overload
-CV_EXPORTS void tonemap(InputArray src, OutputArray dst, Stream& stream = Stream::Null());
+inline void tonemap(InputArray src, OutputArray dst, Stream& stream = Stream::Null())
+{
+    tonemap(src, dst, imgstats::TonemapParams(), noArray(), stream);
+}
+
+//! cv::imgstats::meterExposure on the GPU.
+CV_EXPORTS void meterExposure(InputArray src, OutputArray metering, const imgstats::TonemapParams& params,
+                              InputArray mask = noArray(), Stream& stream = Stream::Null());
+
+//! @overload
+inline void meterExposure(InputArray src, OutputArray metering, Stream& stream = Stream::Null())
+{
+    meterExposure(src, metering, imgstats::TonemapParams(), noArray(), stream);
+}
+
+//! cv::imgstats::tonemapMetered on the GPU.
+CV_EXPORTS void tonemapMetered(InputArray src, OutputArray dst, InputArray metering,
+                               const imgstats::TonemapParams& params, Stream& stream = Stream::Null());
+
+//! @overload
+inline void tonemapMetered(InputArray src, OutputArray dst, InputArray metering, Stream& stream = Stream::Null())
+{
+    tonemapMetered(src, dst, metering, imgstats::TonemapParams(), stream);
+}
+
+/** @brief cv::imgstats::Tonemapper on the GPU. Calls on different streams must be ordered by the caller.
+
+The exposure stays on the device, so each replay of a captured process is one more frame. The first call allocates that
+memory, and so cannot be captured.
+*/
+class CV_EXPORTS Tonemapper {
+public:
+    virtual ~Tonemapper() = default;
+
+    virtual void process(InputArray src, OutputArray dst, double seconds, InputArray mask,
+                         Stream& stream = Stream::Null()) = 0;
+
+    void process(InputArray src, OutputArray dst, double seconds, Stream& stream = Stream::Null())
+    {
+        process(src, dst, seconds, noArray(), stream);
+    }
+
+    virtual void reset(Stream& stream = Stream::Null()) = 0;
+    virtual void setParams(const imgstats::TonemapParams& params) = 0;
+};
+
+//! As cv::imgstats::createTonemapper.
+CV_EXPORTS Ptr<Tonemapper> createTonemapper(const imgstats::TonemapParams& params = imgstats::TonemapParams(),
+                                            double adaptationSeconds = 0.5);
 
 //! @}
 

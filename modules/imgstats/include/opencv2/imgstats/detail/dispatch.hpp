@@ -68,6 +68,15 @@ using DepthsOfWide =
     std::conditional_t<std::is_same_v<V, int>, Depths<uint8_t, uint16_t, int16_t, int8_t, int32_t>,
                        std::conditional_t<std::is_same_v<V, float>, Depths<float, Half>, Depths<double>>>;
 
+//! The sample types that V is the narrowest floating type to hold.
+template <class V>
+using DepthsHeldBy =
+    std::conditional_t<std::is_same_v<V, float>, Depths<float, uint8_t, Half, uint16_t, int16_t, int8_t>,
+                       Depths<double, int32_t>>;
+
+template <class T>
+using Holder = std::conditional_t<std::is_same_v<T, double> || std::is_same_v<T, int32_t>, double, float>;
+
 //! Calls `visit(Tag<V>{})` with the Wide type of this depth.
 template <class Visit>
 void dispatchWide(int depth, const Visit& visit)

@@ -11,15 +11,6 @@
 
 namespace cv::imgstats::detail {
 
-//! The sample types that V is the narrowest floating type to hold.
-template <class V>
-using DepthsHeldBy =
-    std::conditional_t<std::is_same_v<V, float>, Depths<float, uint8_t, Half, uint16_t, int16_t, int8_t>,
-                       Depths<double, int32_t>>;
-
-template <class T>
-using Holder = std::conditional_t<std::is_same_v<T, double> || std::is_same_v<T, int32_t>, double, float>;
-
 //! The maximum. For the minimum, samples are negated as they are read.
 struct Peak {
     using Value = float;

@@ -1,0 +1,69 @@
+#ifndef OPENCV_CUDAIMGSTATS_PHOTO_HPP
+#define OPENCV_CUDAIMGSTATS_PHOTO_HPP
+
+#include <opencv2/core/cuda.hpp>
+
+#include "opencv2/imgstats/photo.hpp"
+
+namespace cv {
+namespace cuda {
+
+//! @addtogroup cudaimgstats
+//! @{
+
+// The classes of cv::imgstats's photo.hpp on the GPU. Each is OpenCV's interface, and a process that takes a stream.
+
+class CV_EXPORTS Tonemap : public cv::Tonemap {
+public:
+    using cv::Tonemap::process;
+    virtual void process(InputArray src, OutputArray dst, Stream& stream) = 0;
+};
+
+class CV_EXPORTS TonemapDrago : public cv::TonemapDrago {
+public:
+    using cv::TonemapDrago::process;
+    virtual void process(InputArray src, OutputArray dst, Stream& stream) = 0;
+};
+
+class CV_EXPORTS TonemapReinhard : public cv::TonemapReinhard {
+public:
+    using cv::TonemapReinhard::process;
+    virtual void process(InputArray src, OutputArray dst, Stream& stream) = 0;
+};
+
+class CV_EXPORTS TonemapMantiuk : public cv::TonemapMantiuk {
+public:
+    using cv::TonemapMantiuk::process;
+    virtual void process(InputArray src, OutputArray dst, Stream& stream) = 0;
+};
+
+//! The times are read on the host. A response in host memory is uploaded by each call, which then waits.
+class CV_EXPORTS MergeDebevec : public cv::MergeDebevec {
+public:
+    using cv::MergeDebevec::process;
+    virtual void process(InputArrayOfArrays src, OutputArray dst, InputArray times, InputArray response,
+                         Stream& stream) = 0;
+
+    void process(InputArrayOfArrays src, OutputArray dst, InputArray times, Stream& stream)
+    {
+        process(src, dst, times, noArray(), stream);
+    }
+};
+
+CV_EXPORTS Ptr<Tonemap> createTonemap(float gamma = 1.0F);
+
+CV_EXPORTS Ptr<TonemapDrago> createTonemapDrago(float gamma = 1.0F, float saturation = 1.0F, float bias = 0.85F);
+
+CV_EXPORTS Ptr<TonemapReinhard> createTonemapReinhard(float gamma = 1.0F, float intensity = 0.0F,
+                                                      float lightAdaptation = 1.0F, float colorAdaptation = 0.0F);
+
+CV_EXPORTS Ptr<TonemapMantiuk> createTonemapMantiuk(float gamma = 1.0F, float scale = 0.7F, float saturation = 1.0F);
+
+CV_EXPORTS Ptr<MergeDebevec> createMergeDebevec();
+
+//! @}
+
+} // namespace cuda
+} // namespace cv
+
+#endif

@@ -1,0 +1,34 @@
+#pragma once
+
+// What the threads of a block work out together.
+
+#include <cub/block/block_reduce.cuh>
+
+#include "launch.cuh"
+
+namespace cv::imgstats::gpu {
+
+//! The result is valid in the first thread. Once in a kernel, or with a barrier between.
+template <int kThreads, class Partial>
+__device__ Partial mergeAcrossBlock(const Partial& own)
+{
+    using Reduce = cub::BlockReduce<Partial, kThreads>;
+    __shared__ typename Reduce::TempStorage storage;
+    return Reduce(storage).Reduce(own, [](Partial merged, const Partial& other) {
+        merged.merge(other);
+        return merged;
+    });
+}
+
+//! Likewise, of `count` partials that lie `spacing` apart.
+template <int kThreads, class Partial>
+__device__ Partial mergeByBlock(const Partial* partials, int count, int spacing = 1)
+{
+    Partial own;
+#pragma unroll 4
+    for (int i = static_cast<int>(threadIdx.x); i < count; i += kThreads)
+        own.merge(partials[int64_t{i} * spacing]);
+    return mergeAcrossBlock<kThreads>(own);
+}
+
+} // namespace cv::imgstats::gpu
