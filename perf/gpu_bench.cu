@@ -54,6 +54,8 @@ __global__ void randomKernel(cv::cudev::GlobPtr<T> dst, int64_t cols, int64_t co
     double unit = distribution.sorted ? static_cast<double>(i) / count : unitHash(state);
     unit = distribution.levels > 0 ? floor(unit * distribution.levels) / distribution.levels : unit;
     unit = distribution.power > 1 ? pow(unit, distribution.power) : unit;
+    if (distribution.shape != Shape::kUniform)
+        unit = distribution.shape == Shape::kNormal ? 0.5 + normcdfinv(unit) / 8 : -log1p(-unit) / 8;
     const double value = distribution.low + (static_cast<double>(distribution.high) - distribution.low) * unit;
     const double sample =
         std::is_integral_v<T> ? floor(value) : (unitHash(~state) < distribution.nanFraction ? NAN : value);

@@ -20,6 +20,9 @@ double deviceClock(const Call& call);
 //! For a call that waits for its result, starting with a cold L2 cache.
 double coldWallClock(const Call& call);
 
+//! The last two have an eighth of the range as their standard deviation.
+enum class Shape : uint8_t { kUniform, kNormal, kExponential };
+
 struct Distribution {
     float low = 0;
     float high = 1;
@@ -27,6 +30,7 @@ struct Distribution {
     int levels = 0;      //!< If set, only this many distinct values.
     bool sorted = false; //!< Rising from the first sample to the last.
     int power = 1;       //!< Higher crowds the values towards `low`.
+    Shape shape = Shape::kUniform;
 };
 
 //! Uniform, and floored for an integer type.
@@ -62,5 +66,7 @@ void addMedianWorkloads();
 void addMedianSweeps();
 void addPoolWorkloads();
 void addPoolSweeps();
+void addSortWorkloads();
+void addSortSweeps();
 
 } // namespace perf

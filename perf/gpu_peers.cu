@@ -7,6 +7,8 @@
 #include <opencv2/cudev/common.hpp>
 #include <thrust/iterator/transform_output_iterator.h>
 
+#include "opencv2/imgstats/detail/dispatch.hpp"
+
 namespace perf {
 namespace {
 
@@ -30,7 +32,7 @@ Call withStorage(const Algorithm& algorithm)
 {
     size_t bytes = 0;
     CV_CUDEV_SAFE_CALL(algorithm(nullptr, bytes));
-    const GpuMat storage(1, static_cast<int>(bytes), CV_8U);
+    const GpuMat storage(static_cast<int>(bytes >> 16) + 1, 1 << 16, CV_8U);
     return [=]() mutable { CV_CUDEV_SAFE_CALL(algorithm(storage.data, bytes)); };
 }
 
@@ -176,6 +178,19 @@ Call plainAtomicsSegmentPool(const GpuMat& src, const GpuMat& labels, GpuMat& ta
     };
 }
 
+Call cubSortPairs(const GpuMat& keys, const GpuMat& values, GpuMat& sortedKeys, GpuMat& sortedValues)
+{
+    Call call;
+    cv::imgstats::detail::Depths<uint8_t, uint16_t, int32_t, float, double>::dispatch(keys.depth(), [&](auto depth) {
+        using Key = typename decltype(depth)::Type;
+        call = withStorage([=](void* storage, size_t& bytes) {
+            return cub::DeviceRadixSort::SortPairs(storage, bytes, flat<Key>(keys), flat<Key>(sortedKeys), flat<int>(values),
+                                                   flat<int>(sortedValues), keys.cols, 0, 8 * sizeof(Key), rawStream());
+        });
+    });
+    return call;
+}
+
 Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys,
                       std::vector<GpuMat>& sortedValues)
 {
@@ -183,11 +198,8 @@ Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, Gpu
     std::vector<int> positions(count);
     std::iota(positions.begin(), positions.end(), 0);
     const GpuMat indices(positions);
-    const GpuMat order(1, count, CV_32S);
-    const Call sortPairs = withStorage([=](void* storage, size_t& bytes) {
-        return cub::DeviceRadixSort::SortPairs(storage, bytes, flat<float>(keys), flat<float>(sortedKeys),
-                                               flat<int>(indices), flat<int>(order), count, 0, 32, rawStream());
-    });
+    GpuMat order(1, count, CV_32S);
+    const Call sortPairs = cubSortPairs(keys, indices, sortedKeys, order);
     return [=] {
         sortPairs();
         gatherKernel<<<cv::divUp(count, kThreads), kThreads, 0, rawStream()>>>(

@@ -17,6 +17,9 @@ Call cubLogLuminanceMinMax(const GpuMat& bgr, GpuMat& ends);
 Call plainAtomicsGridPool(const GpuMat& values, const GpuMat& coords, GpuMat& dst, cv::Size grid, bool mean);
 Call plainAtomicsSegmentPool(const GpuMat& src, const GpuMat& labels, GpuMat& table, bool mean);
 
+//! For CV_8U, CV_16U, CV_32S, CV_32F or CV_64F keys, and 32-bit values. NaNs are ordered by their bits.
+Call cubSortPairs(const GpuMat& keys, const GpuMat& values, GpuMat& sortedKeys, GpuMat& sortedValues);
+
 //! Sorts keys with their indices, and gathers two value arrays by them.
 Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys,
                       std::vector<GpuMat>& sortedValues);

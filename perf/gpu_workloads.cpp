@@ -1,26 +1,9 @@
-// Each result is checked against the CPU twin or a peer.
-
 #include <opencv2/core/cuda_stream_accessor.hpp>
-#include <opencv2/cudaimgstats.hpp>
-#include <opencv2/imgstats.hpp>
 
 #include "gpu_peers.hpp"
 
 namespace perf {
 namespace {
-
-void sortByKey(Contest& contest, int count)
-{
-    const auto array = [&] { return randomArray({count, 1}, CV_32F); };
-    const GpuMat keys = array();
-    const std::vector<GpuMat> values{array(), array()};
-    GpuMat sortedKeys = array();
-    std::vector<GpuMat> ours;
-    std::vector<GpuMat> theirs{array(), array()};
-    contest.ours(6 * bytesOf(keys), [&] { cv::cuda::sortByKey(keys, values, sortedKeys, ours, stream()); });
-    contest.peer("CUB + gather", cubSortAndGather(keys, values, sortedKeys, theirs));
-    contest.verify(download(ours[1]), download(theirs[1]));
-}
 
 void describeDevice()
 {
@@ -51,9 +34,8 @@ void addGpuWorkloads()
     addPoolWorkloads();
     addPoolSweeps();
 
-    add("S1/sort by key with two arrays, 100,000", sortByKey, 100'000);
-    add("S2/sort by key with two arrays, 1 million", sortByKey, 1'000'000);
-    add("S2/sort by key with two arrays, 10 million", sortByKey, 10'000'000);
+    addSortWorkloads();
+    addSortSweeps();
 }
 
 } // namespace perf

@@ -180,9 +180,25 @@ def segment_pool(op: str, rows: int, cols: int, channels: int) -> Peers:
         )
 
 
-def sort_by_key(count: int) -> Peers:
-    keys, values = uniform(count), uniform(2, count)
+def keys_of(normal: bool, *shape: int) -> torch.Tensor:
+    return torch.randn(shape, device="cuda") if normal else uniform(*shape)
+
+
+def sort_by_key(normal: bool, count: int) -> Peers:
+    keys, values = keys_of(normal, count), uniform(2, count)
     yield "torch", lambda: values[:, keys.sort(stable=True).indices]
+
+
+def sort_lines(normal: bool, axis: int) -> Peers:
+    image = keys_of(normal, 2160, 3840)
+    yield "torch", lambda: image.sort(dim=axis)
+    yield from in_jax(lambda array: jnp.sort(array, axis=axis), image)
+
+
+def top(normal: bool, rows: int, cols: int, k: int) -> Peers:
+    keys = keys_of(normal, rows, cols)
+    yield "torch", lambda: keys.topk(k)
+    yield from in_jax(lambda array: jax.lax.top_k(array, k), keys)
 
 
 WORKLOADS: dict[str, Callable[[], Peers]] = {
@@ -197,10 +213,18 @@ WORKLOADS: dict[str, Callable[[], Peers]] = {
     "M5/median of a 7680x4320 image": partial(image_median, 4320, 7680),
     **{f"M6/clipped mean of {n} frames, 1080p 32F": partial(clipped_mean, n) for n in (25, 64)},
     "M3/median of 25 frames, 1080p 8UC3": byte_stack_median,
-    "S1/sort by key with two arrays, 100,000": partial(sort_by_key, 100_000),
-    "S2/sort by key with two arrays, 1 million": partial(sort_by_key, 1_000_000),
-    "S2/sort by key with two arrays, 10 million": partial(sort_by_key, 10_000_000),
+    "S6/indices that sort every row, 4K 32F": partial(sort_lines, False, 1),
+    "S6/top 5 of 8192 rows of 1000": partial(top, False, 8192, 1000, 5),
 }
+for is_normal, suffix in ((False, ""), (True, ", normal keys")):
+    WORKLOADS |= {
+        "S1/sort by key with two arrays, 100,000" + suffix: partial(sort_by_key, is_normal, 100_000),
+        "S2/sort by key with two arrays, 1 million" + suffix: partial(sort_by_key, is_normal, 1_000_000),
+        "S2/sort by key with two arrays, 10 million" + suffix: partial(sort_by_key, is_normal, 10_000_000),
+        "S4/sort every row, 4K 32F" + suffix: partial(sort_lines, is_normal, 1),
+        "S4/sort every column, 4K 32F" + suffix: partial(sort_lines, is_normal, 0),
+        "S5/top 1000 of 4K 32F" + suffix: partial(top, is_normal, 1, 2160 * 3840, 1000),
+    }
 for pool_op in ("max", "mean"):
     WORKLOADS |= {
         f"P1/grid {pool_op}, 32x8x2^20 values to 512x512": partial(grid_pool, pool_op),

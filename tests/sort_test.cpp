@@ -1,6 +1,8 @@
+#include <array>
 #include <numeric>
 
 #include "support/backends.hpp"
+#include "support/data.hpp"
 #include "support/reference.hpp"
 
 namespace {
@@ -111,6 +113,40 @@ TYPED_TEST(SortByKey, WorksInPlace)
     EXPECT_TRUE(sameBits(TypeParam::get(sharedHeader), reference::reorderByKey(keys, colours, false)));
 }
 
+TYPED_TEST(SortByKey, CarriesWordsAlongWithLongKeys)
+{
+    cv::RNG random(4);
+    for (const int depth : {CV_8S, CV_16F, CV_32F, CV_64F}) {
+        for (const int count : {6144, 6145, 30'000, 300'000}) {
+            const cv::Mat keys = randomMat({count, 1}, depth, kAllFills[random(3)], random);
+            const std::vector values{randomMat({1, count}, CV_32FC3, Fill::kAwkward, random), randomMat(keys.size(), CV_32S, Fill::kOrdinary, random)};
+            Arrays<TypeParam> sorted;
+            TypeParam::sortByKey(TypeParam::put(keys), putAll<TypeParam>(values), cv::noArray(), sorted, cv::SORT_DESCENDING);
+            for (size_t i = 0; i < values.size(); ++i)
+                ASSERT_TRUE(sameBits(TypeParam::get(sorted.at(i)), reference::reorderByKey(keys, values[i], true))) << depth << " " << count;
+        }
+    }
+}
+
+TYPED_TEST(SortByKey, MovesTheRowsOrColumnsOfAMatrix)
+{
+    const auto keys = TypeParam::put(row({3, 1, 2}));
+    const cv::Mat tall = row({1, 2, 3, 4, 5, 6}, CV_8U).reshape(1, 3);
+    const cv::Mat square = row({1, 2, 3, 4, 5, 6, 7, 8, 9}).reshape(1, 3);
+    Arrays<TypeParam> sorted;
+    TypeParam::sortByKey(keys, putAll<TypeParam>({tall, tall.t()}), cv::noArray(), sorted);
+    EXPECT_EQ(samplesOf(TypeParam::get(sorted[0])), (Order{3, 4, 5, 6, 1, 2}));
+    EXPECT_EQ(samplesOf(TypeParam::get(sorted[1])), (Order{3, 5, 1, 4, 6, 2}));
+
+    const auto squares = putAll<TypeParam>({square, square});
+    EXPECT_TRUE(refuses([&] { TypeParam::sortByKey(keys, squares, cv::noArray(), sorted); }, {"values[0]", "params.records"}));
+    cv::imgstats::SortParams params;
+    params.records = {cv::imgstats::RECORDS_ROWS, cv::imgstats::RECORDS_COLUMNS};
+    TypeParam::sortByKey(keys, squares, cv::noArray(), sorted, params);
+    EXPECT_EQ(samplesOf(TypeParam::get(sorted[0])), (Order{4, 5, 6, 7, 8, 9, 1, 2, 3}));
+    EXPECT_EQ(samplesOf(TypeParam::get(sorted[1])), (Order{2, 3, 1, 5, 6, 4, 8, 9, 7}));
+}
+
 TYPED_TEST(SortByKey, TakesStdVectors)
 {
     std::vector<float> scores{0.5F, 0.9F, 0.1F};
@@ -118,6 +154,71 @@ TYPED_TEST(SortByKey, TakesStdVectors)
     TypeParam::sortByKey(scores, corners, scores, corners, cv::SORT_DESCENDING);
     EXPECT_EQ(scores, (std::vector{0.9F, 0.5F, 0.1F}));
     EXPECT_EQ(corners.at(0), (std::vector<cv::Point>{{3, 4}, {1, 2}, {5, 6}}));
+}
+
+SUITE_ON_BOTH_BACKENDS(Sort);
+
+//! Also checks that sort gives the keys at those indices.
+template <class Backend>
+testing::AssertionResult sortsAsTheReference(const cv::Mat& src, int flags)
+{
+    const Guarded<Backend> roi(src, 1);
+    Guarded<Backend> sorted(src.size(), src.type(), 2);
+    Guarded<Backend> indices(src.size(), CV_32S, 3);
+    Backend::sort(roi.roi, sorted.roi, flags);
+    Backend::sortIdx(roi.roi, indices.roi, flags);
+    const auto asRows = [&](const cv::Mat& array) -> cv::Mat {
+        return (flags & cv::SORT_EVERY_COLUMN) != 0 ? array.t() : array.reshape(1, (flags & cv::imgstats::SORT_WHOLE) != 0 ? 1 : 0);
+    };
+    const bool descending = (flags & cv::SORT_DESCENDING) != 0;
+    const cv::Mat keys = asRows(src);
+    cv::Mat expectedKeys;
+    cv::Mat expectedIndices;
+    for (int y = 0; y < keys.rows; ++y) {
+        expectedKeys.push_back(reference::reorderByKey(keys.row(y), keys.row(y), descending));
+        expectedIndices.push_back(cv::Mat(reference::sortingOrder(keys.row(y), descending), true).reshape(1, 1));
+    }
+    const auto ofIndices = sameBits(asRows(indices.content()), expectedIndices);
+    return ofIndices ? sameBits(asRows(sorted.content()), expectedKeys) : ofIndices;
+}
+
+TYPED_TEST(Sort, MatchesTheReferenceAlongEachExtent)
+{
+    cv::RNG random(5);
+    for (const int depth : kAllDepths) {
+        for (const int length : {1, 2, 8, 9, 31, 32, 63, 64, 255, 256, 1000, 4097, 20'000}) {
+            for (const int extent : std::array<int, 3>{cv::SORT_EVERY_ROW, cv::SORT_EVERY_COLUMN, cv::imgstats::SORT_WHOLE}) {
+                const int lines = random.uniform(1, 3 + 20'000 / length);
+                const cv::Size size = extent == cv::SORT_EVERY_COLUMN ? cv::Size(lines, length) : cv::Size(length, lines);
+                const int flags = extent | (random(2) == 0 ? cv::SORT_DESCENDING : cv::SORT_ASCENDING);
+                ASSERT_TRUE(sortsAsTheReference<TypeParam>(randomMat(size, depth, kAllFills[random(3)], random), flags)) << depth << size << flags;
+            }
+        }
+    }
+}
+
+TYPED_TEST(Sort, MatchesTheReferenceOnRealKeys)
+{
+    const cv::Mat radiance = decode(shippedPath("sunrise.hdr")).rowRange(200, 260).reshape(1);
+    const cv::Mat intensities = decode(shippedPath("astronaut.png")).rowRange(300, 400).reshape(1);
+    cv::Mat rising;
+    cv::sort(radiance.clone().reshape(1, 2), rising, cv::SORT_EVERY_ROW);
+    for (const cv::Mat& keys : {radiance, intensities, converted(intensities, CV_32F), rising})
+        for (const int flags : std::array<int, 3>{cv::SORT_EVERY_ROW, cv::SORT_DESCENDING, cv::imgstats::SORT_WHOLE})
+            EXPECT_TRUE(sortsAsTheReference<TypeParam>(keys, flags));
+}
+
+TYPED_TEST(Sort, TakesKeysAsUnsignedInPlaceOrNotAtAll)
+{
+    auto keys = TypeParam::put(row({-1, 0, INT_MIN, 1}, CV_32S));
+    TypeParam::sort(keys, keys, cv::imgstats::SORT_UNSIGNED);
+    EXPECT_TRUE(sameBits(TypeParam::get(keys), row({0, 1, INT_MIN, -1}, CV_32S)));
+    EXPECT_TRUE(refuses([&] { TypeParam::sort(TypeParam::put(row({1})), keys, cv::imgstats::SORT_UNSIGNED); }, {"src", "CV_32S"}));
+    EXPECT_TRUE(refuses([&] { TypeParam::sort(keys, keys, 3); }, {"flags"}));
+    EXPECT_TRUE(refuses([&] { TypeParam::topK(keys, keys, cv::noArray(), 0); }, {"k must"}));
+    EXPECT_TRUE(refuses([&] { TypeParam::gather(keys, TypeParam::put(row({1})), keys, cv::imgstats::RECORDS_ROWS); }, {"indices", "CV_32SC1"}));
+    TypeParam::sortIdx(typename TypeParam::Array(), keys, cv::SORT_EVERY_ROW);
+    EXPECT_TRUE(keys.empty());
 }
 
 } // namespace

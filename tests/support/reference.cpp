@@ -54,16 +54,23 @@ cv::Mat extremes(const cv::Mat& src, const cv::Mat& mask, bool perChannel)
     return found;
 }
 
-cv::Mat reorderByKey(const cv::Mat& keys, const cv::Mat& array, bool descending)
+bool precedes(double a, double b, bool descending)
+{
+    return !std::isnan(a) && (std::isnan(b) || (descending ? a > b : a < b));
+}
+
+std::vector<int> sortingOrder(const cv::Mat& keys, bool descending)
 {
     const Values values = samplesOf(keys);
     std::vector<int> order(values.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
-        if (std::isnan(values[a]) || std::isnan(values[b]))
-            return !std::isnan(values[a]);
-        return descending ? values[a] > values[b] : values[a] < values[b];
-    });
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return precedes(values[a], values[b], descending); });
+    return order;
+}
+
+cv::Mat reorderByKey(const cv::Mat& keys, const cv::Mat& array, bool descending)
+{
+    const std::vector<int> order = sortingOrder(keys, descending);
     cv::Mat result(array.size(), array.type());
     for (size_t i = 0; i < order.size(); ++i)
         std::memcpy(result.data + i * array.elemSize(), array.ptr(order[i] / array.cols, order[i] % array.cols),

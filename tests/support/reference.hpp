@@ -14,6 +14,8 @@ cv::Mat nanMinMax(const cv::Mat& src);
 //! A CV_64F row for the image or each channel: the minimum, the maximum, the count, and x and y of both ends.
 cv::Mat extremes(const cv::Mat& src, const cv::Mat& mask, bool perChannel);
 
+bool precedes(double a, double b, bool descending);
+std::vector<int> sortingOrder(const cv::Mat& keys, bool descending);
 cv::Mat reorderByKey(const cv::Mat& keys, const cv::Mat& array, bool descending);
 
 } // namespace reference

@@ -9,11 +9,14 @@ namespace cv::imgstats::gpu {
 
 using namespace detail; // NOLINT(google-build-using-namespace): this module is built on the shared layer
 
+//! The most static shared memory of a kernel that also takes much dynamic.
+constexpr size_t kStaticSharedBytes = 512;
+
 //! What the launchers need to know of a device, found once.
 struct Device {
     int multiprocessors;
     size_t l2Bytes;
-    size_t sharedBytesPerBlock; //!< The most that a kernel can opt in to.
+    size_t sharedBytesPerBlock; //!< The most dynamic memory that a kernel can opt in to.
     bool overlapsLaunches;      //!< Whether launchChained may start a kernel before its predecessor ends.
     cudaMemPool_t scratchPool;
 

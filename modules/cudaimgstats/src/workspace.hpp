@@ -1,11 +1,19 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "device.hpp"
 
 namespace cv::imgstats::gpu {
+
+//! When a kernel may start.
+enum class Start : uint8_t {
+    kInOrder,
+    kEarly,   //!< See launchChained.
+    kTogether //!< In order and all at once, so that the grid can synchronise. It has at most residentBlocks.
+};
 
 //! The stream of one call, and the scratch memory that is freed behind its work.
 class Workspace {
@@ -65,6 +73,31 @@ private:
     cudaStream_t stream_;
     const Device& device_;
     std::vector<void*> blocks_;
+};
+
+//! Several arrays from one allocation, since each costs the host as much as half a launch.
+class Carver {
+public:
+    Carver(Workspace& workspace, std::initializer_list<size_t> bytes) : bytes_(bytes)
+    {
+        size_t total = 0;
+        for (size_t& size : bytes_)
+            total += size = ceilDiv(size, kAlignment) * kAlignment;
+        next_ = workspace.allocate<uint8_t>(total);
+    }
+
+    template <class T>
+    T* next()
+    {
+        return reinterpret_cast<T*>(std::exchange(next_, next_ + bytes_[taken_++]));
+    }
+
+private:
+    static constexpr size_t kAlignment = 256;
+
+    std::vector<size_t> bytes_;
+    size_t taken_ = 0;
+    uint8_t* next_;
 };
 
 } // namespace cv::imgstats::gpu

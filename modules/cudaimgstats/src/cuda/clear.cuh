@@ -8,9 +8,9 @@ template <class Vector>
 __global__ void clearKernel(Vector* vectors, int64_t count)
 {
     releaseSuccessor();
-    awaitPredecessor();
     for (int64_t i = threadInGrid(); i < count; i += threadsInGrid())
         vectors[i] = {};
+    awaitPredecessor();
 }
 
 //! Cleared by a kernel rather than a memset, so that the next kernel can be chained to it.

@@ -12,7 +12,7 @@ namespace cv::imgstats::gpu {
 
 constexpr int kWarpSize = 32;
 constexpr unsigned kAllLanes = 0xFFFFFFFFU;
-constexpr size_t kDefaultSharedBytes = 48 << 10;
+constexpr size_t kDefaultSharedBytes = (48 << 10) - kStaticSharedBytes;
 
 struct Extent {
     int64_t blocks;
@@ -54,12 +54,6 @@ Extent oneWave(const Workspace& workspace, int64_t items)
     static const int blocksPerMultiprocessor = residentBlocks(workspace, kKernel, kThreads) / multiprocessors;
     return {std::clamp<int64_t>(ceilDiv(items, kThreads), 1, blocksPerMultiprocessor * multiprocessors), kThreads};
 }
-
-enum class Start : uint8_t {
-    kInOrder,
-    kEarly,   //!< See launchChained.
-    kTogether //!< In order and all at once, so that the grid can synchronise. It has at most residentBlocks.
-};
 
 template <class... Parameters, class... Arguments>
 void enqueue(const Workspace& workspace, Start start, void (*kernel)(Parameters...), Extent extent,
@@ -128,6 +122,13 @@ __device__ inline int64_t threadInGrid()
 __device__ inline int64_t threadsInGrid()
 {
     return int64_t{gridDim.x} * blockDim.x;
+}
+
+//! Looks random, and is the same on every run.
+__device__ inline uint32_t scramble(uint32_t number)
+{
+    number = (number + 1) * 0x9E3779B1U;
+    return (number ^ number >> 15) * 0x85EBCA6BU;
 }
 
 __device__ inline int laneInWarp()

@@ -57,6 +57,21 @@ void sortPairs(Workspace& workspace, Sortable<Key>& keys, Sortable<uint32_t>& va
 template void sortPairs(Workspace&, Sortable<uint32_t>&, Sortable<uint32_t>&, uint32_t, int);
 template void sortPairs(Workspace&, Sortable<uint64_t>&, Sortable<uint32_t>&, uint32_t, int);
 
+template <class Key>
+void sortInto(Workspace& workspace, const Key* keys, Key* sortedKeys, const uint32_t* values, uint32_t* sortedValues, uint32_t count)
+{
+    constexpr int kBits = 8 * sizeof(Key);
+    withStorage(workspace, [&](void* storage, size_t& bytes) {
+        return values == nullptr ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, sortedKeys, count, 0, kBits, workspace.stream())
+                                 : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, sortedKeys, values, sortedValues, count, 0, kBits, workspace.stream());
+    });
+}
+
+template void sortInto(Workspace&, const uint8_t*, uint8_t*, const uint32_t*, uint32_t*, uint32_t);
+template void sortInto(Workspace&, const uint16_t*, uint16_t*, const uint32_t*, uint32_t*, uint32_t);
+template void sortInto(Workspace&, const uint32_t*, uint32_t*, const uint32_t*, uint32_t*, uint32_t);
+template void sortInto(Workspace&, const uint64_t*, uint64_t*, const uint32_t*, uint32_t*, uint32_t);
+
 void sumBefore(Workspace& workspace, uint32_t* numbers, size_t count)
 {
     if (count <= kSumThreads * kSumsPerThread)

@@ -1,6 +1,4 @@
-#include "opencv2/imgstats/detail/dispatch.hpp"
-#include "opencv2/imgstats/detail/ordered_key.hpp"
-#include "sequence.cuh"
+#include "launch.cuh"
 #include "sort.hpp"
 
 namespace cv::imgstats::gpu {
@@ -14,39 +12,50 @@ using UnitSizes = Choices<1, 2, 4, 8, 16>;
 //! Neighbouring threads copy the units of one element, so wide records are read in whole sectors.
 template <class Unit>
 __global__ void __launch_bounds__(kThreads)
-    gatherKernel(Sequence src, const uint32_t* order, int64_t count, uint32_t unitsPerElement, Sequence dst)
+    gatherKernel(const __grid_constant__ Picker picker, View<Unit> dst, Divisor perRow, Divisor perElement, uint64_t filler)
 {
     releaseSuccessor();
     awaitPredecessor();
-    const uint32_t elementsPerStep = ::max(kThreads / unitsPerElement, 1U);
-    const int64_t first = int64_t{blockIdx.x} * kUnitsPerThread * elementsPerStep + threadIdx.x / unitsPerElement;
-    if (threadIdx.x / unitsPerElement >= elementsPerStep)
-        return;
-    for (uint32_t unit = threadIdx.x % unitsPerElement; unit < unitsPerElement; unit += kThreads) {
-        Unit units[kUnitsPerThread];
+    Unit units[kUnitsPerThread];
+    Unit* places[kUnitsPerThread];
+    const Unit* sources[kUnitsPerThread];
+    const uint64_t fillers[] = {filler, filler};
 #pragma unroll
-        for (int i = 0; i < kUnitsPerThread; ++i)
-            units[i] = src.at<const Unit>(order[::min(first + int64_t{i} * elementsPerStep, count - 1)])[unit];
-#pragma unroll
-        for (int i = 0; i < kUnitsPerThread; ++i)
-            if (const int64_t element = first + int64_t{i} * elementsPerStep; element < count)
-                dst.at<Unit>(element)[unit] = units[i];
+    for (int i = 0; i < kUnitsPerThread; ++i) {
+        const uint64_t unit = ::min((uint64_t{blockIdx.x} * kUnitsPerThread + i) * kThreads + threadIdx.x, static_cast<uint64_t>(dst.rows * dst.cols - 1));
+        const auto y = static_cast<uint32_t>(perRow.divide(unit));
+        const uint64_t inRow = unit - y * perRow.value();
+        const auto x = static_cast<uint32_t>(perElement.divide(inRow));
+        const auto* element = reinterpret_cast<const Unit*>(picker.sourceOf(picker.indexAt(y, x), y, x));
+        places[i] = dst.row(y) + inRow;
+        sources[i] = element != nullptr ? element + (inRow - x * perElement.value()) : nullptr;
     }
+#pragma unroll
+    for (int i = 0; i < kUnitsPerThread; ++i) {
+        memcpy(units + i, fillers, sizeof(Unit));
+        if (sources[i] != nullptr)
+            units[i] = __ldg(sources[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < kUnitsPerThread; ++i)
+        *places[i] = units[i];
 }
 
 } // namespace
 
-void gather(const Workspace& workspace, const Plane& src, const uint32_t* order, const Plane& dst)
+void gather(const Workspace& workspace, const GatherJob& job, Start start)
 {
+    if (job.dst.empty())
+        return;
+    const Picker picker(job);
     int unitBytes = UnitSizes::kLargest;
-    while (src.pixelBytes() % unitBytes != 0 || !src.isAligned(unitBytes) || !dst.isAligned(unitBytes))
+    while (picker.elementBytes % unitBytes != 0 || !job.src.isAligned(unitBytes) || !job.dst.isAligned(unitBytes))
         unitBytes /= 2;
-    const auto unitsPerElement = static_cast<uint32_t>(src.pixelBytes() / unitBytes);
-    const int64_t elementsPerBlock = kUnitsPerThread * std::max<int64_t>(kThreads / unitsPerElement, 1);
     UnitSizes::dispatch(unitBytes, [&](auto size) {
         using Unit = std::conditional_t<decltype(size)::value == 16, uint4, UnsignedOfSize<decltype(size)::value>>;
-        launchChained(workspace, gatherKernel<Unit>, {ceilDiv(dst.pixels(), elementsPerBlock), kThreads}, Sequence(src),
-                      order, dst.pixels(), unitsPerElement, Sequence(dst));
+        const auto dst = job.dst.view<Unit>();
+        enqueue(workspace, start, gatherKernel<Unit>, covering(ceilDiv(dst.rows * dst.cols, kUnitsPerThread), kThreads), picker, dst,
+                Divisor(dst.cols), Divisor(picker.elementBytes / unitBytes), job.filler());
     });
 }
 

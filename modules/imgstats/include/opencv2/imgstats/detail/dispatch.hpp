@@ -84,6 +84,19 @@ void dispatchWide(int depth, const Visit& visit)
     AllDepths::dispatch(depth, [&](auto tag) { visit(Tag<Wide<typename decltype(tag)::Type>>{}); });
 }
 
+//! Unsigned types, chosen by their size, for code that only moves samples or works on their bits.
+template <class... Ts>
+struct Widths {
+    IMGSTATS_CALLS_EITHER_SIDE
+    template <class Visit>
+    IMGSTATS_HOST_DEVICE static bool tryDispatch(int bytes, const Visit& visit)
+    {
+        return ((bytes == sizeof(Ts) && (visit(Tag<Ts>{}), true)) || ...);
+    }
+};
+
+using AllWidths = Widths<uint32_t, uint8_t, uint16_t, uint64_t>;
+
 //! The values that a small integer argument may have, in ascending order.
 template <int... Values>
 struct Choices {

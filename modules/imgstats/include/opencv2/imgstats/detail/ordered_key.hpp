@@ -63,22 +63,4 @@ IMGSTATS_HOST_DEVICE T withoutNegativeZero(T sample)
         return sample + T{}; // -0 plus +0 is +0
 }
 
-//! The order of the sorts: the zeros share one key, and every NaN has the last, in either direction.
-template <class T>
-IMGSTATS_HOST_DEVICE Key<T> toSortKey(T sample, bool descending)
-{
-    if (isMissing(sample))
-        return kTopKey<T>;
-    const Key<T> key = toKey(withoutNegativeZero(sample));
-    return descending ? key ^ kTopKey<T> : key;
-}
-
-//! The sample behind a sort key, unless it is a zero or a NaN, whose bits the key has lost.
-template <class T>
-IMGSTATS_HOST_DEVICE bool recoverFromSortKey(Key<T> key, bool descending, T& sample)
-{
-    sample = fromKey<T>(descending ? key ^ kTopKey<T> : key);
-    return !kHasNaN<T> || (!isMissing(sample) && widen(sample) != 0);
-}
-
 } // namespace cv::imgstats::detail

@@ -1,0 +1,287 @@
+// Rows that fit a block are sorted in one launch. A longer row takes two: blocks sort its tiles and cut them at splitters,
+// and then each bucket is gathered from the tiles and sorted again. The splitters are a sample, sorted in the same way.
+
+#include "primitives.hpp"
+#include "sort_runs.cuh"
+#include "sort_transfer.cuh"
+
+namespace cv::imgstats::gpu {
+namespace {
+
+constexpr int kMostThreads = 1024;
+
+//! Rows of one element from each of `length` stretches of a longer row, in their order.
+struct Sample {
+    Divisor length;
+    uint32_t fullLength;
+    uint64_t stride; //!< With 32 bits of fraction.
+
+    static Sample of(uint32_t length, uint32_t fullLength) { return {Divisor(length), fullLength, (uint64_t{fullLength} << 32) / length}; }
+
+    __device__ uint32_t indexInRow(uint32_t i) const { return (i * stride >> 32) + __umulhi(scramble(i), stride >> 32); }
+    __device__ uint32_t indexOf(uint32_t i) const 
+    {
+        const uint32_t row = length.divideUnlessOne(i);
+        return row * fullLength + indexInRow(i - row * static_cast<uint32_t>(length.value()));
+    }
+};
+
+//! The input, a sample of it, or a sample of that.
+struct Samples {
+    static constexpr int kMost = 3;
+
+    int count;
+    Sample nested[kMost];
+};
+
+class Stretch {
+public:
+    __device__ Stretch(const Samples& samples, uint32_t first) : samples_(samples), first_(first) {}
+
+    __device__ bool isDirect() const { return samples_.count == 0; }
+    __device__ uint32_t first() const { return first_; }
+    __device__ static uint32_t offsetOf(uint32_t slot) { return slot; }
+
+    __device__ uint32_t indexOf(uint32_t slot) const
+    {
+        uint32_t index = first_ + slot;
+#pragma unroll 1
+        for (int depth = samples_.count - 1; depth >= 0; --depth)
+            index = samples_.nested[depth].indexOf(index);
+        return index;
+    }
+
+private:
+    const Samples& samples_;
+    uint32_t first_;
+};
+
+//! For each row and bucket, its first element. Bucket 0 needs none.
+struct Splitters {
+    Sample sample;
+    Sequence keys;
+    const uint32_t* drawn; //!< Its place in the sample.
+};
+
+template <class Key>
+struct Pass {
+    Transfer<Key> transfer;
+    Selection selection;
+    Samples samples;
+    uint32_t capacity;
+    uint32_t rows;
+    uint32_t rowsPerBlock; //!< 0 if blocks take tiles.
+    Tiles tiles;
+    Splitters splitters;
+};
+
+template <class Key>
+__device__ __forceinline__ void cutTile(const Pass<Key>& pass, const BlockSorter<Key>& sorter, uint32_t row, uint32_t tile, uint32_t count)
+{
+    const Tiles& tiles = pass.tiles;
+    const KeyCodec<Key>& codec = pass.transfer.codec;
+#pragma unroll 1
+    for (uint32_t bucket = threadIdx.x; bucket <= tiles.buckets; bucket += blockDim.x) {
+        const uint32_t splitter = row * tiles.buckets + ::min(bucket, tiles.buckets - 1);
+        const Key key = codec.encode(codec.load(pass.splitters.keys.at(splitter)));
+        const int slot = static_cast<int>(pass.splitters.sample.indexInRow(pass.splitters.drawn[splitter]) - tile * tiles.length);
+        const auto isBelow = [&](uint32_t rank) {
+            const auto entry = sorter[rank];
+            return comesFirst(entry.key(), entry.slot(), key, ::max(slot, 0));
+        };
+        // Steps of a power of two would keep all lanes in one bank.
+        uint32_t below = 0;
+#pragma unroll 1
+        for (uint32_t left = count; left > 1; left -= left / 2)
+            below += isBelow(below + left / 2) ? left / 2 : 0;
+        below += isBelow(below) ? 1 : 0;
+        tiles.cutsOf(row, tile)[bucket] = static_cast<uint16_t>(bucket == 0 ? 0 : (bucket == tiles.buckets ? count : below));
+    }
+}
+
+//! Sorts whole rows, or a tile. Tiles are sorted while their splitters are, whose first launch waits for the input.
+template <class Key>
+__global__ void __launch_bounds__(kMostThreads) stretchKernel(const __grid_constant__ Pass<Key> pass)
+{
+    extern __shared__ uint4 memory[];
+    const Tiles& tiles = pass.tiles;
+    const bool takesRows = pass.rowsPerBlock > 0;
+    if (takesRows)
+        awaitPredecessor();
+    releaseSuccessor();
+    const uint32_t row = takesRows ? blockIdx.x * pass.rowsPerBlock : blockIdx.x / tiles.perRow;
+    const uint32_t tile = takesRows ? 0 : blockIdx.x % tiles.perRow;
+    const uint32_t offset = tile * tiles.length;
+    const uint32_t count = takesRows ? ::min(pass.rowsPerBlock, pass.rows - row) * tiles.rowLength : ::min(tiles.length, tiles.rowLength - offset);
+    const RowDivisor rows(takesRows ? tiles.rowLength : count);
+
+    BlockSorter<Key> sorter(memory, pass.capacity);
+    const Stretch source(pass.samples, tiles.firstOf(row, tile));
+    BlockTransfer<Key, Stretch> transfer(pass.transfer, source, sorter, count);
+    transfer.sort(rows, {});
+    transfer.deliver({pass.selection, row, offset, rows}, offset);
+    if (!takesRows) {
+        awaitPredecessor();
+        cutTile(pass, sorter, row, tile, count);
+    }
+}
+
+template <class Key>
+__global__ void __launch_bounds__(kMostThreads) bucketKernel(const __grid_constant__ Pass<Key> pass)
+{
+    extern __shared__ uint4 memory[];
+    using Sorter = BlockSorter<Key>;
+    releaseSuccessor();
+    Sorter sorter(memory, pass.capacity);
+    Bucket<Key> bucket(pass.tiles, pass.transfer.codec, pass.transfer.keys.from,
+                       reinterpret_cast<uint8_t*>(memory) + pass.capacity * Sorter::kBytesPerSlot + Sorter::kSpareBytes, pass.capacity);
+    awaitPredecessor();
+    const KeyCodec<Key>& codec = pass.transfer.codec;
+    const uint32_t inRow = blockIdx.x - bucket.row * pass.tiles.buckets;
+    Interval<Key> range;
+    if (inRow > 0 && inRow + 1 < pass.tiles.buckets)
+        range = {codec.encode(codec.load(pass.splitters.keys.at(blockIdx.x))), codec.encode(codec.load(pass.splitters.keys.at(blockIdx.x + 1)))};
+    do {
+        const auto [count, before] = bucket.findPiece();
+        if (before >= pass.selection.kept)
+            return;
+        if (count == 0)
+            continue;
+        BlockTransfer<Key, Bucket<Key>> transfer(pass.transfer, bucket, sorter, count);
+        transfer.sort(RowDivisor(count), range);
+        transfer.deliver({pass.selection, bucket.row, before, RowDivisor(count)}, 0);
+    } while (bucket.advance());
+}
+
+template <class Key>
+class Planner {
+public:
+    using Sorter = BlockSorter<Key>;
+
+    explicit Planner(const Device& device) : device_(device) {}
+
+    //! With as many such blocks on a multiprocessor as its registers allow, and room for a run in every fourth slot.
+    uint32_t capacityOf(int threads, bool hasRuns) const
+    {
+        constexpr size_t kOverhead = 1024 + kStaticSharedBytes;
+        const size_t bytes = (device_.sharedBytesPerBlock + kOverhead) * threads / kMostThreads - kOverhead - Sorter::kSpareBytes;
+        const size_t perWarp = kWarpSize * Sorter::kBytesPerSlot + (hasRuns ? Bucket<Key>::sharedBytes(kWarpSize, kWarpSize / 4) : 0);
+        return std::min<uint32_t>(bytes / perWarp * kWarpSize, threads * Sorter::kMostPerThread);
+    }
+
+    int64_t longestRow(int threads) const
+    {
+        const int64_t capacity = capacityOf(threads, true);
+        return std::min(capacity * std::min<int64_t>(capacity / 4, Tiles::kMostPerRow), (int64_t{1} << Tiles::kLengthBits) - 1);
+    }
+
+    void sort(Workspace& workspace, Pass<Key> pass, Start start) const
+    {
+        const uint32_t length = pass.tiles.rowLength;
+        constexpr uint32_t kLongestLoneRow = 6144;
+        const bool fillsDevice = 2 * pass.rows >= static_cast<uint32_t>(device_.multiprocessors);
+        if (length <= std::min<uint32_t>(capacityOf(kMostThreads, false), fillsDevice ? UINT32_MAX : kLongestLoneRow))
+            sortWholeRows(workspace, pass, start);
+        else
+            sortTiles(workspace, pass, start);
+    }
+
+private:
+    static size_t sorterBytes(uint32_t capacity) { return capacity * Sorter::kBytesPerSlot + Sorter::kSpareBytes; }
+
+    //! What a block gets if all run at once, beside one that sorts the splitters.
+    int64_t shareOf(const Pass<Key>& pass, int threads) const
+    {
+        return ceilDiv(int64_t{pass.rows} * pass.tiles.rowLength, std::max(device_.multiprocessors - 1, 1) * (kMostThreads / threads));
+    }
+
+    void sortWholeRows(const Workspace& workspace, Pass<Key> pass, Start start) const
+    {
+        const uint32_t length = pass.tiles.rowLength;
+        int threads = 256;
+        // Where the device has room, more threads finish a row sooner.
+        while (threads < kMostThreads && (capacityOf(threads, false) < length || (length > threads * uint32_t{kSortBatch} && shareOf(pass, 2 * threads) <= length)))
+            threads *= 2;
+        pass.rowsPerBlock = std::max<uint32_t>(std::min<int64_t>(capacityOf(threads, false), std::max<int64_t>(shareOf(pass, threads), 2 * threads)) / length, 1);
+        pass.capacity = ceilDiv(pass.rowsPerBlock * length, kWarpSize) * kWarpSize;
+        enqueue(workspace, start, stretchKernel<Key>, {ceilDiv(pass.rows, pass.rowsPerBlock), threads, sorterBytes(pass.capacity)}, pass);
+    }
+
+    void sortTiles(Workspace& workspace, Pass<Key> pass, Start start) const
+    {
+        // Larger blocks make longer runs, but leave a multiprocessor nothing to do while they wait for memory.
+        constexpr uint32_t kShortestTile = 1024;
+        Tiles& tiles = pass.tiles;
+        const int threads = tiles.rowLength > longestRow(kMostThreads / 2) * knob("BIG", 40) / 100 ? kMostThreads : kMostThreads / 2;
+        pass.capacity = capacityOf(threads, true);
+        const int64_t share = std::max<int64_t>(shareOf(pass, threads), knob("TILE", kShortestTile));
+        tiles.perRow = ceilDiv<uint32_t>(tiles.rowLength, std::min<int64_t>(share, pass.capacity));
+        tiles.length = ceilDiv(tiles.rowLength, tiles.perRow);
+        tiles.perRow = ceilDiv(tiles.rowLength, tiles.length);
+        tiles.buckets = ceilDiv<uint32_t>(tiles.rowLength, std::min<int64_t>(share * knob("BS", 100) / 100, pass.capacity * knob("FILL", 70) / 100));
+        // The fuller the buckets, the closer to their mean they must be.
+        const int thinning = share > pass.capacity * 6 / 10 ? knob("THIN", 5) : knob("THIN0", 4);
+
+        const size_t count = size_t{pass.rows} * tiles.rowLength;
+        const size_t splitters = size_t{pass.rows} * tiles.buckets;
+        const size_t cuts = size_t{pass.rows} * tiles.perRow * (tiles.buckets + 1);
+        const size_t keyBytes = pass.transfer.codec.bytes;
+        Carver scratch(workspace, {count * keyBytes, count * pass.transfer.words * sizeof(uint32_t), splitters * keyBytes, splitters * sizeof(uint32_t), cuts * sizeof(uint16_t)});
+        const Sequence keys(scratch.next<uint8_t>(), keyBytes);
+        auto* words = scratch.next<uint32_t>();
+        const Sequence splitterKeys(scratch.next<uint8_t>(), keyBytes);
+        auto* drawn = scratch.next<uint32_t>();
+        tiles.cuts = scratch.next<uint16_t>();
+        pass.splitters = {Sample::of(tiles.buckets << thinning, tiles.rowLength), splitterKeys, drawn};
+
+        Pass<Key> drawing = pass;
+        drawing.transfer = {pass.transfer.codec, {pass.transfer.keys.from, splitterKeys}, 1, {{{}, {drawn, sizeof(uint32_t)}}}};
+        drawing.tiles = {tiles.buckets << thinning, 0, 0, 0, nullptr};
+        drawing.selection = Selection::of(drawing.tiles.rowLength, 0, thinning);
+        CV_Assert(drawing.samples.count < Samples::kMost);
+        drawing.samples.nested[drawing.samples.count++] = pass.splitters.sample;
+        sort(workspace, drawing, start);
+
+        Pass<Key> first = pass;
+        first.selection = Selection::of(tiles.rowLength, 0, 0);
+        first.transfer.keys.to = pass.transfer.keys.from = keys;
+        for (int word = 0; word < pass.transfer.words; ++word)
+            first.transfer.cargo[word].to = pass.transfer.cargo[word].from = {words + word * count, sizeof(uint32_t)};
+        first.capacity = ceilDiv(tiles.length, kWarpSize) * kWarpSize;
+        launchChained(workspace, stretchKernel<Key>, {int64_t{pass.rows} * tiles.perRow, threads, sorterBytes(first.capacity)}, first);
+        launchChained(workspace, bucketKernel<Key>,
+                      {static_cast<int64_t>(splitters), threads, sorterBytes(pass.capacity) + Bucket<Key>::sharedBytes(pass.capacity, tiles.perRow)}, pass);
+    }
+
+    const Device& device_;
+};
+
+} // namespace
+
+bool suitsBlocks(const Device& device, const Sorting& sorting)
+{
+    // By the bytes of a key. A radix sort takes a pass for each, and so catches up sooner on narrow keys. It falls behind where
+    // it must take rows one by one, or fetch cargo afterwards.
+    constexpr int64_t kLongestAlone[] = {1 << 12, 1 << 18, 1 << 20, INT_MAX};
+    constexpr int64_t kLongestOtherwise[] = {1 << 20, 1 << 21, INT_MAX, INT_MAX};
+    const SortJob& job = sorting;
+    const int64_t forSpeed = (job.rows == 1 && sorting.words <= 1 ? kLongestAlone : kLongestOtherwise)[bitsFor(job.order.bytes) - 1];
+    const int64_t forRoom = job.order.bytes == 8 ? Planner<uint64_t>(device).longestRow(kMostThreads) : Planner<uint32_t>(device).longestRow(kMostThreads);
+    return job.length <= std::min(forSpeed, forRoom);
+}
+
+void sortInBlocks(Workspace& workspace, const Sorting& sorting, Start start)
+{
+    sorting.order.dispatch([&](auto codec) {
+        using Key = decltype(codec.top);
+        Pass<Key> pass{};
+        pass.transfer = {codec, {sorting.keys, sorting.sortedKeys}, sorting.words, {}};
+        std::copy_n(sorting.cargo, sorting.words, pass.transfer.cargo);
+        pass.selection = Selection::of(sorting.length, sorting.kept, 0);
+        pass.rows = sorting.rows;
+        pass.tiles.rowLength = sorting.length;
+        Planner<Key>(workspace.device()).sort(workspace, pass, start);
+    });
+}
+
+} // namespace cv::imgstats::gpu

@@ -1,0 +1,112 @@
+#include <cmath>
+
+#include "support/backends.hpp"
+#include "support/reference.hpp"
+
+namespace {
+
+using cv::imgstats::TopKParams;
+
+SUITE_ON_BOTH_BACKENDS(TopK);
+
+struct Found {
+    cv::Mat values;
+    cv::Mat indices;
+    cv::Mat count;
+};
+
+template <class Backend>
+Found topOf(const cv::Mat& src, int k, const TopKParams& params = {}, const cv::Mat& mask = {})
+{
+    const int rows = params.whole ? 1 : src.rows;
+    Guarded<Backend> values({k, rows}, src.type(), 1);
+    Guarded<Backend> indices({k, rows}, CV_32S, 2);
+    Guarded<Backend> count({1, rows}, CV_32S, 0);
+    Backend::topK(Guarded<Backend>(src, 3).roi, values.roi, indices.roi, k, params, Backend::put(mask), count.roi);
+    return {values.content(), indices.content(), count.content()};
+}
+
+Found expectedOf(cv::Mat src, int k, const TopKParams& params, cv::Mat mask)
+{
+    if (params.whole) {
+        src = src.reshape(1, 1);
+        mask = mask.empty() ? mask : mask.reshape(1, 1);
+    }
+    Found found{cv::repeat(row({isFloating(src.depth()) ? kNaN : 0}, src.depth()), src.rows, k),
+                cv::Mat(src.rows, k, CV_32S, cv::Scalar(-1)), cv::Mat::zeros(src.rows, 1, CV_32S)};
+    for (int y = 0; y < src.rows; ++y) {
+        const std::vector<double> samples = samplesOf(src.row(y));
+        int& count = found.count.at<int>(y);
+        for (const int x : reference::sortingOrder(src.row(y), !params.smallest)) {
+            const bool fails = params.smallest ? samples[x] > params.threshold : samples[x] < params.threshold;
+            if (count == k || std::isnan(samples[x]) || fails || (!mask.empty() && mask.at<uchar>(y, x) == 0))
+                continue;
+            memcpy(found.values.ptr(y, count), src.ptr(y, x), src.elemSize());
+            found.indices.at<int>(y, count++) = x;
+        }
+    }
+    return found;
+}
+
+TYPED_TEST(TopK, PadsWhatItDoesNotFind)
+{
+    const Found found = topOf<TypeParam>(row({2, kNaN, 7, 2, -kInf}), 6);
+    EXPECT_TRUE(sameValues(found.values, row({7, 2, 2, -kInf, kNaN, kNaN})));
+    EXPECT_TRUE(sameBits(found.indices, row({2, 0, 3, 4, -1, -1}, CV_32S)));
+    EXPECT_EQ(found.count.at<int>(0), 4);
+
+    TopKParams params;
+    params.whole = true;
+    typename TypeParam::Array indices;
+    TypeParam::topK(typename TypeParam::Array(), cv::noArray(), indices, 2, params);
+    EXPECT_TRUE(sameBits(TypeParam::get(indices), row({-1, -1}, CV_32S)));
+}
+
+TYPED_TEST(TopK, ComparesWithTheThresholdExactly)
+{
+    const auto countAbove = [](const cv::Mat& src, double threshold, bool isUnsigned = false) {
+        TopKParams params;
+        params.threshold = threshold;
+        params.unsignedKeys = isUnsigned;
+        return topOf<TypeParam>(src, 9, params).count.template at<int>(0);
+    };
+    EXPECT_EQ(countAbove(row({0.7}), 0.7), 0) << "the nearest float is lower";
+    EXPECT_EQ(countAbove(row({0.7}), 0.7F), 1);
+    EXPECT_EQ(countAbove(row({-0.0, -1e-45, kInf}), 0), 2);
+    EXPECT_EQ(countAbove(row({3, 4, 255}, CV_8U), 3.5), 2);
+    EXPECT_EQ(countAbove(row({3, 4, 255}, CV_8U), 256), 0);
+    EXPECT_EQ(countAbove(row({-1, 5}, CV_32S), 4e9, true), 1);
+}
+
+TYPED_TEST(TopK, TellsTheWorstIntegerFromAMaskedOne)
+{
+    cv::Mat mask = cv::Mat::zeros(1, 300'000, CV_8U);
+    mask.at<uchar>(250'000) = 1;
+    const Found found = topOf<TypeParam>(cv::Mat(mask.size(), CV_32S, cv::Scalar(INT_MIN)), 2, {}, mask);
+    EXPECT_TRUE(sameBits(found.indices, row({250'000, -1}, CV_32S)));
+}
+
+TYPED_TEST(TopK, MatchesTheReference)
+{
+    cv::RNG random(1);
+    for (const int depth : kAllDepths) {
+        for (const cv::Size size : {cv::Size(1, 3), {50, 7}, {1001, 140}, {140'001, 1}}) {
+            for (const int k : {1, 20, 5000}) {
+                const Fill fill = kAllFills[random(3)];
+                const cv::Mat src = randomMat(size, depth, fill, random);
+                const cv::Mat mask = random(2) == 0 ? uniformMat(size, CV_8U, 0, 2, random) : cv::Mat();
+                TopKParams params;
+                params.smallest = random(2) == 0;
+                params.whole = random(2) == 0;
+                params.threshold = random(3) == 0 ? 2 : kNaN;
+                const Found found = topOf<TypeParam>(src, k, params, mask);
+                const Found expected = expectedOf(src, k, params, mask);
+                ASSERT_TRUE(sameBits(found.indices, expected.indices)) << depth << size << k;
+                ASSERT_TRUE(sameValues(found.values, expected.values)) << depth << size << k;
+                ASSERT_TRUE(sameBits(found.count, expected.count)) << depth << size << k;
+            }
+        }
+    }
+}
+
+} // namespace
