@@ -184,8 +184,9 @@ Call cubSortPairs(const GpuMat& keys, const GpuMat& values, GpuMat& sortedKeys, 
     cv::imgstats::detail::Depths<uint8_t, uint16_t, int32_t, float, double>::dispatch(keys.depth(), [&](auto depth) {
         using Key = typename decltype(depth)::Type;
         call = withStorage([=](void* storage, size_t& bytes) {
-            return cub::DeviceRadixSort::SortPairs(storage, bytes, flat<Key>(keys), flat<Key>(sortedKeys), flat<int>(values),
-                                                   flat<int>(sortedValues), keys.cols, 0, 8 * sizeof(Key), rawStream());
+            return cub::DeviceRadixSort::SortPairs(storage, bytes, flat<Key>(keys), flat<Key>(sortedKeys),
+                                                   flat<int>(values), flat<int>(sortedValues), keys.cols, 0,
+                                                   8 * sizeof(Key), rawStream());
         });
     });
     return call;

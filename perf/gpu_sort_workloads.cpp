@@ -33,8 +33,8 @@ void sortWithTwoArrays(Contest& contest, int count, Shape shape)
 
 struct Pairs {
     Pairs(int count, int depth)
-        : keys(1, count, depth), sortedKeys(1, count, depth), values{randomArray({count, 1}, CV_32F)}, theirs(1, count, CV_32F),
-          byCub(cubSortPairs(keys, values[0], sortedKeys, theirs))
+        : keys(1, count, depth), sortedKeys(1, count, depth), values{randomArray({count, 1}, CV_32F)},
+          theirs(1, count, CV_32F), byCub(cubSortPairs(keys, values[0], sortedKeys, theirs))
     {}
 
     void sort() { cv::cuda::sortByKey(keys, values, sortedKeys, ours, stream()); }
@@ -66,7 +66,8 @@ void sortLines(Contest& contest, int flags, bool givesIndices, Shape shape)
 {
     const GpuMat src = randomArray(k4K, CV_32F, keysOf(CV_32F, shape));
     GpuMat dst;
-    contest.ours(2 * bytesOf(src), [&] { (givesIndices ? cv::cuda::sortIdx : cv::cuda::sort)(src, dst, flags, stream()); });
+    contest.ours(2 * bytesOf(src),
+                 [&] { (givesIndices ? cv::cuda::sortIdx : cv::cuda::sort)(src, dst, flags, stream()); });
     cv::Mat expected;
     (givesIndices ? cv::imgstats::sortIdx : cv::imgstats::sort)(download(src), expected, flags);
     contest.verify(download(dst), expected);
@@ -79,7 +80,8 @@ void findTop(Contest& contest, cv::Size size, int k, bool whole, Shape shape)
     params.whole = whole;
     GpuMat values;
     GpuMat indices;
-    contest.ours(bytesOf(src), [&] { cv::cuda::topK(src, values, indices, k, params, cv::noArray(), cv::noArray(), stream()); });
+    contest.ours(bytesOf(src),
+                 [&] { cv::cuda::topK(src, values, indices, k, params, cv::noArray(), cv::noArray(), stream()); });
     cv::Mat expected;
     cv::imgstats::topK(download(src), cv::noArray(), expected, k, params);
     contest.verify(download(indices), expected);
@@ -125,7 +127,10 @@ void sweepRows(Contest& contest, int length)
     const GpuMat src(memory.rows, length, CV_32F, memory.data);
     const GpuMat room = cv::cuda::createContinuous(memory.size(), CV_32S);
     GpuMat dst;
-    const auto time = [&](const char* kind, const GpuMat& keys) { dst = GpuMat(keys.size(), CV_32S, room.data); contest.variant(kind, [&] { cv::cuda::sortIdx(keys, dst, cv::SORT_EVERY_ROW, stream()); }); };
+    const auto time = [&](const char* kind, const GpuMat& keys) {
+        dst = GpuMat(keys.size(), CV_32S, room.data);
+        contest.variant(kind, [&] { cv::cuda::sortIdx(keys, dst, cv::SORT_EVERY_ROW, stream()); });
+    };
     forEachKind(src, [&](const char* kind) { time(kind, src); });
     fillRandomly(memory, {});
     time("one longer", memory);

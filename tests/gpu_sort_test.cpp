@@ -9,8 +9,8 @@ namespace {
 
 using GpuSort = GpuTest;
 
-/** A stable order is the only one in which each key precedes the next, or equals it and has the lower index. That takes a
-fraction of the time of sorting again. */
+/** A stable order is the only one in which each key precedes the next, or equals it and has the lower index. That takes
+a fraction of the time of sorting again. */
 testing::AssertionResult sortsStably(const cv::Mat& keys, bool descending, int arrays = 1)
 {
     cv::Mat_<int> positions(keys.size());
@@ -27,7 +27,8 @@ testing::AssertionResult sortsStably(const cv::Mat& keys, bool descending, int a
     const cv::Mat_<double> values = converted(result, CV_64F);
     for (int i = 0; i < static_cast<int>(keys.total()); ++i) {
         const int from = order[0][i];
-        if (from < 0 || from >= static_cast<int>(keys.total()) || memcmp(result.data + i * keys.elemSize(), keys.data + from * keys.elemSize(), keys.elemSize()) != 0)
+        if (from < 0 || from >= static_cast<int>(keys.total()) ||
+            memcmp(result.data + i * keys.elemSize(), keys.data + from * keys.elemSize(), keys.elemSize()) != 0)
             return testing::AssertionFailure() << "key " << i << " is not that of index " << from;
         if (i > 0 && !reference::precedes(values[0][i - 1], values[0][i], descending) &&
             (reference::precedes(values[0][i], values[0][i - 1], descending) || order[0][i - 1] >= from))
@@ -39,13 +40,20 @@ testing::AssertionResult sortsStably(const cv::Mat& keys, bool descending, int a
 TEST_F(GpuSort, KeysAreStableOnBothSidesOfTheRadixSort)
 {
     cv::RNG random(1);
-    for (const auto& [depth, length] : {std::pair{CV_8U, 1 << 12}, {CV_8S, 1 << 12}, {CV_16S, 1 << 18}, {CV_16F, 1 << 18}, {CV_32S, 1 << 20}, {CV_32F, 1 << 20}})
+    for (const auto& [depth, length] : {std::pair{CV_8U, 1 << 12},
+                                        {CV_8S, 1 << 12},
+                                        {CV_16S, 1 << 18},
+                                        {CV_16F, 1 << 18},
+                                        {CV_32S, 1 << 20},
+                                        {CV_32F, 1 << 20}})
         for (const int extra : {0, 1})
-            EXPECT_TRUE(sortsStably(randomMat({length + extra, 1}, depth, Fill::kAwkward, random), random(2) == 0)) << depth << " " << extra;
+            EXPECT_TRUE(sortsStably(randomMat({length + extra, 1}, depth, Fill::kAwkward, random), random(2) == 0))
+                << depth << " " << extra;
     EXPECT_TRUE(sortsStably(randomMat({1501, 200}, CV_16F, Fill::kAwkward, random), true)) << "with gaps";
     for (const auto& [depth, length] : {std::pair{CV_8U, 1 << 20}, {CV_16F, 1 << 21}})
         for (const int extra : {0, 1})
-            EXPECT_TRUE(sortsStably(randomMat({length + extra, 1}, depth, Fill::kAwkward, random), false, 2)) << depth << " " << extra;
+            EXPECT_TRUE(sortsStably(randomMat({length + extra, 1}, depth, Fill::kAwkward, random), false, 2))
+                << depth << " " << extra;
 }
 
 TEST_F(GpuSort, RowsAreStableOnBothSidesOfEveryBlockSize)
@@ -59,7 +67,8 @@ TEST_F(GpuSort, RowsAreStableOnBothSidesOfEveryBlockSize)
                     const cv::Mat keys = randomMat({length + extra, 1}, depth, kAllFills[random(3)], random);
                     cv::cuda::GpuMat indices;
                     cv::cuda::sortIdx(Gpu::put(cv::repeat(keys, 140, 1)), indices, cv::SORT_EVERY_ROW);
-                    ASSERT_TRUE(sameBits(Gpu::get(indices.row(139)), cv::Mat(reference::sortingOrder(keys, false)).t())) << depth << " " << keys.cols;
+                    ASSERT_TRUE(sameBits(Gpu::get(indices.row(139)), cv::Mat(reference::sortingOrder(keys, false)).t()))
+                        << depth << " " << keys.cols;
                 }
             }
         }
@@ -72,7 +81,8 @@ TEST_F(GpuSort, HugeArraysAreStable)
     cv::RNG random(3);
     for (const int depth : {CV_32F, CV_64F}) {
         for (const int rows : {400, 3000, 7000}) {
-            const cv::Mat keys = randomMat({1001, rows}, depth, rows == 3000 ? Fill::kAwkward : Fill::kOrdinary, random);
+            const cv::Mat keys =
+                randomMat({1001, rows}, depth, rows == 3000 ? Fill::kAwkward : Fill::kOrdinary, random);
             EXPECT_TRUE(sortsStably(keys, rows == 3000, 2)) << depth << " " << rows;
         }
         const cv::Mat pattern = randomMat({100'003, 1}, depth, Fill::kAwkward, random);

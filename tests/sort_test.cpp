@@ -119,11 +119,14 @@ TYPED_TEST(SortByKey, CarriesWordsAlongWithLongKeys)
     for (const int depth : {CV_8S, CV_16F, CV_32F, CV_64F}) {
         for (const int count : {6144, 6145, 30'000, 300'000}) {
             const cv::Mat keys = randomMat({count, 1}, depth, kAllFills[random(3)], random);
-            const std::vector values{randomMat({1, count}, CV_32FC3, Fill::kAwkward, random), randomMat(keys.size(), CV_32S, Fill::kOrdinary, random)};
+            const std::vector values{randomMat({1, count}, CV_32FC3, Fill::kAwkward, random),
+                                     randomMat(keys.size(), CV_32S, Fill::kOrdinary, random)};
             Arrays<TypeParam> sorted;
-            TypeParam::sortByKey(TypeParam::put(keys), putAll<TypeParam>(values), cv::noArray(), sorted, cv::SORT_DESCENDING);
+            TypeParam::sortByKey(TypeParam::put(keys), putAll<TypeParam>(values), cv::noArray(), sorted,
+                                 cv::SORT_DESCENDING);
             for (size_t i = 0; i < values.size(); ++i)
-                ASSERT_TRUE(sameBits(TypeParam::get(sorted.at(i)), reference::reorderByKey(keys, values[i], true))) << depth << " " << count;
+                ASSERT_TRUE(sameBits(TypeParam::get(sorted.at(i)), reference::reorderByKey(keys, values[i], true)))
+                    << depth << " " << count;
         }
     }
 }
@@ -139,7 +142,8 @@ TYPED_TEST(SortByKey, MovesTheRowsOrColumnsOfAMatrix)
     EXPECT_EQ(samplesOf(TypeParam::get(sorted[1])), (Order{3, 5, 1, 4, 6, 2}));
 
     const auto squares = putAll<TypeParam>({square, square});
-    EXPECT_TRUE(refuses([&] { TypeParam::sortByKey(keys, squares, cv::noArray(), sorted); }, {"values[0]", "params.records"}));
+    EXPECT_TRUE(
+        refuses([&] { TypeParam::sortByKey(keys, squares, cv::noArray(), sorted); }, {"values[0]", "params.records"}));
     cv::imgstats::SortParams params;
     params.records = {cv::imgstats::RECORDS_ROWS, cv::imgstats::RECORDS_COLUMNS};
     TypeParam::sortByKey(keys, squares, cv::noArray(), sorted, params);
@@ -168,7 +172,8 @@ testing::AssertionResult sortsAsTheReference(const cv::Mat& src, int flags)
     Backend::sort(roi.roi, sorted.roi, flags);
     Backend::sortIdx(roi.roi, indices.roi, flags);
     const auto asRows = [&](const cv::Mat& array) -> cv::Mat {
-        return (flags & cv::SORT_EVERY_COLUMN) != 0 ? array.t() : array.reshape(1, (flags & cv::imgstats::SORT_WHOLE) != 0 ? 1 : 0);
+        return (flags & cv::SORT_EVERY_COLUMN) != 0 ? array.t()
+                                                    : array.reshape(1, (flags & cv::imgstats::SORT_WHOLE) != 0 ? 1 : 0);
     };
     const bool descending = (flags & cv::SORT_DESCENDING) != 0;
     const cv::Mat keys = asRows(src);
@@ -187,11 +192,14 @@ TYPED_TEST(Sort, MatchesTheReferenceAlongEachExtent)
     cv::RNG random(5);
     for (const int depth : kAllDepths) {
         for (const int length : {1, 2, 8, 9, 31, 32, 63, 64, 255, 256, 1000, 4097, 20'000}) {
-            for (const int extent : std::array<int, 3>{cv::SORT_EVERY_ROW, cv::SORT_EVERY_COLUMN, cv::imgstats::SORT_WHOLE}) {
+            for (const int extent :
+                 std::array<int, 3>{cv::SORT_EVERY_ROW, cv::SORT_EVERY_COLUMN, cv::imgstats::SORT_WHOLE}) {
                 const int lines = random.uniform(1, 3 + 20'000 / length);
-                const cv::Size size = extent == cv::SORT_EVERY_COLUMN ? cv::Size(lines, length) : cv::Size(length, lines);
+                const cv::Size size =
+                    extent == cv::SORT_EVERY_COLUMN ? cv::Size(lines, length) : cv::Size(length, lines);
                 const int flags = extent | (random(2) == 0 ? cv::SORT_DESCENDING : cv::SORT_ASCENDING);
-                ASSERT_TRUE(sortsAsTheReference<TypeParam>(randomMat(size, depth, kAllFills[random(3)], random), flags)) << depth << size << flags;
+                ASSERT_TRUE(sortsAsTheReference<TypeParam>(randomMat(size, depth, kAllFills[random(3)], random), flags))
+                    << depth << size << flags;
             }
         }
     }
@@ -213,10 +221,12 @@ TYPED_TEST(Sort, TakesKeysAsUnsignedInPlaceOrNotAtAll)
     auto keys = TypeParam::put(row({-1, 0, INT_MIN, 1}, CV_32S));
     TypeParam::sort(keys, keys, cv::imgstats::SORT_UNSIGNED);
     EXPECT_TRUE(sameBits(TypeParam::get(keys), row({0, 1, INT_MIN, -1}, CV_32S)));
-    EXPECT_TRUE(refuses([&] { TypeParam::sort(TypeParam::put(row({1})), keys, cv::imgstats::SORT_UNSIGNED); }, {"src", "CV_32S"}));
+    EXPECT_TRUE(refuses([&] { TypeParam::sort(TypeParam::put(row({1})), keys, cv::imgstats::SORT_UNSIGNED); },
+                        {"src", "CV_32S"}));
     EXPECT_TRUE(refuses([&] { TypeParam::sort(keys, keys, 3); }, {"flags"}));
     EXPECT_TRUE(refuses([&] { TypeParam::topK(keys, keys, cv::noArray(), 0); }, {"k must"}));
-    EXPECT_TRUE(refuses([&] { TypeParam::gather(keys, TypeParam::put(row({1})), keys, cv::imgstats::RECORDS_ROWS); }, {"indices", "CV_32SC1"}));
+    EXPECT_TRUE(refuses([&] { TypeParam::gather(keys, TypeParam::put(row({1})), keys, cv::imgstats::RECORDS_ROWS); },
+                        {"indices", "CV_32SC1"}));
     TypeParam::sortIdx(typename TypeParam::Array(), keys, cv::SORT_EVERY_ROW);
     EXPECT_TRUE(keys.empty());
 }

@@ -56,10 +56,10 @@
     FORWARD(space, segmentStats)                                                                                       \
     FORWARD(space, relabel)                                                                                            \
     FORWARD(space, slic)                                                                                               \
-    FORWARD(space, sort) \
-    FORWARD(space, sortIdx) \
-    FORWARD(space, gather) \
-    FORWARD(space, topK) \
+    FORWARD(space, sort)                                                                                               \
+    FORWARD(space, sortIdx)                                                                                            \
+    FORWARD(space, gather)                                                                                             \
+    FORWARD(space, topK)                                                                                               \
     FORWARD(space, sortByKey)
 
 struct Cpu {

@@ -64,7 +64,8 @@ std::vector<int> sortingOrder(const cv::Mat& keys, bool descending)
     const Values values = samplesOf(keys);
     std::vector<int> order(values.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return precedes(values[a], values[b], descending); });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](int a, int b) { return precedes(values[a], values[b], descending); });
     return order;
 }
 

@@ -61,7 +61,8 @@ const Device& Device::current()
     std::call_once(slot.described, [&] {
         slot.device = {attributeOf(index, cudaDevAttrMultiProcessorCount),
                        static_cast<size_t>(attributeOf(index, cudaDevAttrL2CacheSize)),
-                       static_cast<size_t>(attributeOf(index, cudaDevAttrMaxSharedMemoryPerBlockOptin)) - kStaticSharedBytes,
+                       static_cast<size_t>(attributeOf(index, cudaDevAttrMaxSharedMemoryPerBlockOptin)) -
+                           kStaticSharedBytes,
                        compiledArchitecture() >= 90, createScratchPool(index)};
     });
     return slot.device;

@@ -8,7 +8,8 @@ namespace {
 
 Plane transposedScratch(Workspace& workspace, const Plane& model)
 {
-    return Plane{{model.cols, model.rows, model.type}, nullptr, 0, {}}.packedAt(workspace.allocate<uint8_t>(model.rowBytes() * model.rows));
+    return Plane{{model.cols, model.rows, model.type}, nullptr, 0, {}}.packedAt(
+        workspace.allocate<uint8_t>(model.rowBytes() * model.rows));
 }
 
 void sortPart(Workspace& workspace, ArraySort part)
@@ -25,7 +26,8 @@ void sortPart(Workspace& workspace, ArraySort part)
     transpose(workspace, part.dst, dst, Start::kEarly);
 }
 
-void sortArray(const char* function, InputArray src, OutputArray dst, int flags, bool givesIndices, cv::cuda::Stream& stream)
+void sortArray(const char* function, InputArray src, OutputArray dst, int flags, bool givesIndices,
+               cv::cuda::Stream& stream)
 {
     DeviceCall call(function, stream);
     describeSort(call, src, dst, flags, givesIndices).forEachPart([&](const ArraySort& part) {
@@ -39,11 +41,13 @@ void sortArray(const char* function, InputArray src, OutputArray dst, int flags,
 bool addCargo(Sorting& sorting, const GatherJob& values)
 {
     const auto words = static_cast<int>(values.src.pixelBytes() / sizeof(uint32_t));
-    if (values.records != RECORDS_ELEMENTS || values.src.pixelBytes() % sizeof(uint32_t) != 0 || sorting.words + words > Sorting::kMostWords ||
-        !values.src.isAligned(sizeof(uint32_t)) || !values.dst.isAligned(sizeof(uint32_t)))
+    if (values.records != RECORDS_ELEMENTS || values.src.pixelBytes() % sizeof(uint32_t) != 0 ||
+        sorting.words + words > Sorting::kMostWords || !values.src.isAligned(sizeof(uint32_t)) ||
+        !values.dst.isAligned(sizeof(uint32_t)))
         return false;
     for (int64_t word = 0; word < words; ++word)
-        sorting.cargo[sorting.words++] = {Sequence::of(values.src).shifted(4 * word), Sequence::of(values.dst).shifted(4 * word)};
+        sorting.cargo[sorting.words++] = {Sequence::of(values.src).shifted(4 * word),
+                                          Sequence::of(values.dst).shifted(4 * word)};
     return true;
 }
 
@@ -51,7 +55,8 @@ void sortKeyed(Workspace& workspace, KeyedSort keyed)
 {
     Sorting sorting{keyed.job};
     const auto isCarried = [&](const GatherJob& values) { return addCargo(sorting, values); };
-    if (std::all_of(keyed.values.begin(), keyed.values.end(), isCarried) && (sorting.words <= 1 || suitsBlocks(workspace.device(), sorting)))
+    if (std::all_of(keyed.values.begin(), keyed.values.end(), isCarried) &&
+        (sorting.words <= 1 || suitsBlocks(workspace.device(), sorting)))
         return sortRows(workspace, sorting, Start::kInOrder);
 
     sorting.words = 0;
@@ -96,8 +101,8 @@ void gather(InputArray src, InputArray indices, OutputArray dst, imgstats::Recor
     call.finish();
 }
 
-void topK(InputArray src, OutputArray values, OutputArray indices, int k, const imgstats::TopKParams& params, InputArray mask,
-          OutputArray count, Stream& stream)
+void topK(InputArray src, OutputArray values, OutputArray indices, int k, const imgstats::TopKParams& params,
+          InputArray mask, OutputArray count, Stream& stream)
 {
     gpu::DeviceCall call("topK", stream);
     for (const gpu::TopJob& job : describeTop(call, src, values, indices, k, params, mask, count)) {

@@ -69,7 +69,8 @@ void sortRows(const SortJob& job, const KeyCodec<Key>& codec)
         }
         sortEntries(entries, spare, codec.bytes);
         for (uint32_t i = 0; i < job.length && job.sortedKeys.given(); ++i)
-            codec.store(job.sortedKeys.at(first + i), losesBits ? codec.load(job.keys.at(first + entries[i].index)) : codec.decode(entries[i].key));
+            codec.store(job.sortedKeys.at(first + i),
+                        losesBits ? codec.load(job.keys.at(first + entries[i].index)) : codec.decode(entries[i].key));
         for (uint32_t i = 0; i < job.length && job.indices.given(); ++i)
             *reinterpret_cast<uint32_t*>(job.indices.at(first + i)) = entries[i].index;
     });
@@ -92,16 +93,17 @@ void gather(const GatherJob& job)
     const Picker picker(job);
     const uint64_t filler = job.filler();
     const size_t bytes = picker.elementBytes;
-    forEachSpan(job.dst.empty() ? 0 : job.dst.rows, picker.width, ceilDiv<int64_t>(kItemsPerTask, bytes + 1), [&](int64_t y, int64_t begin, int64_t end) {
-        for (int64_t x = begin; x < end; ++x) {
-            uint8_t* element = job.dst.view<uint8_t>().row(y) + x * bytes;
-            if (const uint8_t* source = picker.sourceOf(picker.indexAt(y, x), y, x); source != nullptr)
-                memcpy(element, source, bytes);
-            else
-                for (size_t done = 0; done < bytes; done += sizeof filler)
-                    memcpy(element + done, &filler, std::min(sizeof filler, bytes - done));
-        }
-    });
+    forEachSpan(job.dst.empty() ? 0 : job.dst.rows, picker.width, ceilDiv<int64_t>(kItemsPerTask, bytes + 1),
+                [&](int64_t y, int64_t begin, int64_t end) {
+                    for (int64_t x = begin; x < end; ++x) {
+                        uint8_t* element = job.dst.view<uint8_t>().row(y) + x * bytes;
+                        if (const uint8_t* source = picker.sourceOf(picker.indexAt(y, x), y, x); source != nullptr)
+                            memcpy(element, source, bytes);
+                        else
+                            for (size_t done = 0; done < bytes; done += sizeof filler)
+                                memcpy(element + done, &filler, std::min(sizeof filler, bytes - done));
+                    }
+                });
 }
 
 template <class Key>
@@ -147,7 +149,8 @@ void sortIdx(InputArray src, OutputArray dst, int flags)
     detail::sortArray("sortIdx", src, dst, flags, true);
 }
 
-void sortByKey(InputArray keys, InputArrayOfArrays values, OutputArray sortedKeys, OutputArrayOfArrays sortedValues, const SortParams& params)
+void sortByKey(InputArray keys, InputArrayOfArrays values, OutputArray sortedKeys, OutputArrayOfArrays sortedValues,
+               const SortParams& params)
 {
     detail::HostCall call("sortByKey");
     auto [job, gathers] = describeSortByKey(call, keys, values, sortedKeys, sortedValues, params);
@@ -168,7 +171,8 @@ void gather(InputArray src, InputArray indices, OutputArray dst, Records records
     call.finish();
 }
 
-void topK(InputArray src, OutputArray values, OutputArray indices, int k, const TopKParams& params, InputArray mask, OutputArray count)
+void topK(InputArray src, OutputArray values, OutputArray indices, int k, const TopKParams& params, InputArray mask,
+          OutputArray count)
 {
     detail::HostCall call("topK");
     for (const detail::TopJob& job : describeTop(call, src, values, indices, k, params, mask, count))

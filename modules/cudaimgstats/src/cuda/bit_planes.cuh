@@ -85,7 +85,8 @@ struct Encoding {
     uint64_t noDataBits; //!< With -0 as +0.
 };
 
-//! Does what toKey does to one sample, with -0 as +0, and returns the samples that are neither NaN nor the no-data value.
+//! Does what toKey does to one sample, with -0 as +0, and returns the samples that are neither NaN nor the no-data
+//! value.
 template <int kBits>
 __device__ __forceinline__ uint32_t toKeyPlanes(uint32_t* planes, const Encoding& encoding)
 {

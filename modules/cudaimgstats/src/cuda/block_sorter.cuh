@@ -1,7 +1,7 @@
 #pragma once
 
-// Sorts a block's keys stably, as one row or several of equal length. Each key is counted into a bin, and then ranked among the
-// few others there.
+// Sorts a block's keys stably, as one row or several of equal length. Each key is counted into a bin, and then ranked
+// among the few others there.
 
 #include <cub/warp/warp_scan.cuh>
 
@@ -30,7 +30,8 @@ __device__ __forceinline__ Prefix<T> sumAcrossBlock(T own)
     const T ofWarp = laneInWarp() < blockDim.x / kWarpSize ? ofWarps[laneInWarp()] : 0;
     T throughWarp = 0;
     cub::WarpScan<T>(unused).InclusiveSum(ofWarp, throughWarp);
-    return {__shfl_sync(kAllLanes, throughWarp - ofWarp, warpInBlock()) + through - own, __shfl_sync(kAllLanes, throughWarp, kWarpSize - 1)};
+    return {__shfl_sync(kAllLanes, throughWarp - ofWarp, warpInBlock()) + through - own,
+            __shfl_sync(kAllLanes, throughWarp, kWarpSize - 1)};
 }
 
 template <class Key>
@@ -42,7 +43,10 @@ public:
         uint32_t binAndSlot;
         uint32_t keyWords[sizeof(Key) / 4];
 
-        __device__ Key key() const { return bitCast<Key>(*reinterpret_cast<const std::array<uint32_t, sizeof(Key) / 4>*>(keyWords)); }
+        __device__ Key key() const
+        {
+            return bitCast<Key>(*reinterpret_cast<const std::array<uint32_t, sizeof(Key) / 4>*>(keyWords));
+        }
         __device__ uint32_t slot() const { return binAndSlot & 0xFFFF; }
 
         __device__ static Entry of(Key key, uint32_t binAndSlot)
@@ -53,7 +57,10 @@ public:
         }
 
         //! Within a bin.
-        __device__ bool precedes(const Entry& other) const { return comesFirst(key(), binAndSlot, other.key(), other.binAndSlot); }
+        __device__ bool precedes(const Entry& other) const
+        {
+            return comesFirst(key(), binAndSlot, other.key(), other.binAndSlot);
+        }
     };
 
     static constexpr size_t kBytesPerSlot = sizeof(Entry) + sizeof(uint32_t) + sizeof(uint16_t);
@@ -61,15 +68,18 @@ public:
 
     //! `capacity` is a multiple of 32.
     __device__ BlockSorter(void* memory, uint32_t capacity)
-        : capacity_(capacity), entries_(static_cast<Entry*>(memory)), counters_(reinterpret_cast<uint32_t*>(entries_ + capacity)),
+        : capacity_(capacity), entries_(static_cast<Entry*>(memory)),
+          counters_(reinterpret_cast<uint32_t*>(entries_ + capacity)),
           order_(reinterpret_cast<uint16_t*>(counters_ + capacity + kSpareBytes / 4))
     {}
 
     //! Where the bits of the keys are put for a sort.
     __device__ Key* stagedBits() const { return reinterpret_cast<Key*>(entries_); }
 
-    //! `range` holds the keys of a single row, or is empty. Returns whether the codec loses the bits of any. Ends with a barrier.
-    __device__ __forceinline__ bool sort(const KeyCodec<Key>& codec, uint32_t count, RowDivisor rows, Interval<Key> range)
+    //! `range` holds the keys of a single row, or is empty. Returns whether the codec loses the bits of any. Ends with
+    //! a barrier.
+    __device__ __forceinline__ bool sort(const KeyCodec<Key>& codec, uint32_t count, RowDivisor rows,
+                                         Interval<Key> range)
     {
         const Key* bits = stagedBits();
         Key keys[kMostPerThread];
@@ -144,7 +154,8 @@ private:
         __syncthreads();
     }
 
-    //! A place is a bin, above the number that came to it earlier. Returns the highest such number. Two counters share a word.
+    //! A place is a bin, above the number that came to it earlier. Returns the highest such number. Two counters share
+    //! a word.
     template <class Bins>
     __device__ __forceinline__ uint32_t countInto(const Bins& bins, uint32_t count, const Key* keys, uint32_t* places)
     {

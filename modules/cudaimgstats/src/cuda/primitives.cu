@@ -58,12 +58,15 @@ template void sortPairs(Workspace&, Sortable<uint32_t>&, Sortable<uint32_t>&, ui
 template void sortPairs(Workspace&, Sortable<uint64_t>&, Sortable<uint32_t>&, uint32_t, int);
 
 template <class Key>
-void sortInto(Workspace& workspace, const Key* keys, Key* sortedKeys, const uint32_t* values, uint32_t* sortedValues, uint32_t count)
+void sortInto(Workspace& workspace, const Key* keys, Key* sortedKeys, const uint32_t* values, uint32_t* sortedValues,
+              uint32_t count)
 {
     constexpr int kBits = 8 * sizeof(Key);
     withStorage(workspace, [&](void* storage, size_t& bytes) {
-        return values == nullptr ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, sortedKeys, count, 0, kBits, workspace.stream())
-                                 : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, sortedKeys, values, sortedValues, count, 0, kBits, workspace.stream());
+        return values == nullptr ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, sortedKeys, count, 0, kBits,
+                                                                  workspace.stream())
+                                 : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, sortedKeys, values,
+                                                                   sortedValues, count, 0, kBits, workspace.stream());
     });
 }
 

@@ -26,7 +26,8 @@ void sortPairs(Workspace& workspace, Sortable<Key>& keys, Sortable<uint32_t>& va
 
 //! Stable, by all bits of unsigned keys. The inputs are kept, and the values may be null.
 template <class Key>
-void sortInto(Workspace& workspace, const Key* keys, Key* sortedKeys, const uint32_t* values, uint32_t* sortedValues, uint32_t count);
+void sortInto(Workspace& workspace, const Key* keys, Key* sortedKeys, const uint32_t* values, uint32_t* sortedValues,
+              uint32_t count);
 
 //! Replaces each number with the sum of those before it. Must follow a kernel of the same call.
 void sumBefore(Workspace& workspace, uint32_t* numbers, size_t count);

@@ -10,7 +10,11 @@
 
 namespace cv::imgstats::gpu {
 
-inline int knob(const char* name, int usual) { const char* v = getenv(name); return v ? atoi(v) : usual; }
+inline int knob(const char* name, int usual)
+{
+    const char* v = getenv(name);
+    return v ? atoi(v) : usual;
+}
 
 //! A 32-bit word that moves with each key. Without `from`, it is the key's index in its row.
 struct Cargo {

@@ -51,11 +51,13 @@ __device__ bool comesFirst(Key key, uint32_t place, Key otherKey, uint32_t other
         return (key < otherKey) | ((key == otherKey) & (place < otherPlace));
 }
 
-    //! In one instruction, where the compiler takes two.
-    __device__ __forceinline__ void increaseIf(bool holds, uint32_t& number)
-    {
-        asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1; }" : "+r"(number) : "r"(static_cast<uint32_t>(holds)));
-    }
+//! In one instruction, where the compiler takes two.
+__device__ __forceinline__ void increaseIf(bool holds, uint32_t& number)
+{
+    asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1; }"
+        : "+r"(number)
+        : "r"(static_cast<uint32_t>(holds)));
+}
 
 //! Equal steps, which suit most stretches of keys that are narrow enough.
 template <class Key>
@@ -67,7 +69,8 @@ public:
 
     __device__ uint32_t total() const { return total_; }
 
-    __device__ __forceinline__ void find(const Key* keys, const uint32_t (&/*slots*/)[kSortBatch], uint32_t* bins) const
+    __device__ __forceinline__ void find(const Key* keys, const uint32_t (& /*slots*/)[kSortBatch],
+                                         uint32_t* bins) const
     {
 #pragma unroll
         for (int i = 0; i < kSortBatch; ++i)
@@ -80,8 +83,8 @@ private:
     float scale_;
 };
 
-/** For any keys, in rows of equal length. A sorted sample cuts each row into cells. Cell j has the keys above sample j - 1,
-in equal steps, and then those equal to sample j, by their slots. */
+/** For any keys, in rows of equal length. A sorted sample cuts each row into cells. Cell j has the keys above sample j
+- 1, in equal steps, and then those equal to sample j, by their slots. */
 template <class Key>
 class SampledBins {
 public:
@@ -89,8 +92,9 @@ public:
     __device__ SampledBins(void* tables, void* scratch, uint32_t count, RowDivisor rows)
         : rows_(rows), levels_(levelsFor(rows.length)), cells_(rows.rowOf(count) << levels_),
           firstRoot_(1U << bitsOf(rows.rowOf(count) - 1)), perCell_(levels_ > 0 ? 2 * rows.length >> levels_ : 1),
-          perGap_(perCell_ * 3 / 4), steps_(static_cast<Step*>(tables)), tree_(reinterpret_cast<Key*>(steps_ + 2 * cells_)),
-          drawn_(static_cast<Key*>(scratch)), sorted_(drawn_ + cells_)
+          perGap_(perCell_ * 3 / 4), steps_(static_cast<Step*>(tables)),
+          tree_(reinterpret_cast<Key*>(steps_ + 2 * cells_)), drawn_(static_cast<Key*>(scratch)),
+          sorted_(drawn_ + cells_)
     {}
 
     __device__ uint32_t total() const { return cells_ * perCell_; }
@@ -104,7 +108,8 @@ public:
         const uint32_t samples = (1U << levels_) - 1;
 #pragma unroll 1
         for (uint32_t cell = threadIdx.x; cell < cells_; cell += blockDim.x) {
-            const uint32_t inRow = ((cell & samples) * rows_.length + __umulhi(scramble(cell), rows_.length)) >> levels_;
+            const uint32_t inRow =
+                ((cell & samples) * rows_.length + __umulhi(scramble(cell), rows_.length)) >> levels_;
             const Key key = keyAt((cell >> levels_) * rows_.length + inRow);
             drawn_[cell] = (cell & samples) < samples ? key : ~Key{0};
         }
@@ -131,7 +136,8 @@ public:
         for (int level = 0; level < levels_; ++level) {
 #pragma unroll
             for (int i = 0; i < kSortBatch; ++i)
-                descend(nodes[i], *reinterpret_cast<const Key*>(reinterpret_cast<const uint8_t*>(tree_) + nodes[i]), keys[i]);
+                descend(nodes[i], *reinterpret_cast<const Key*>(reinterpret_cast<const uint8_t*>(tree_) + nodes[i]),
+                        keys[i]);
         }
 #pragma unroll
         for (int i = 0; i < kSortBatch; ++i) {
@@ -166,9 +172,13 @@ private:
     __device__ __forceinline__ static void descend(uint32_t& node, Key sample, Key key)
     {
         if constexpr (sizeof(Key) == 4)
-            asm("{ .reg .pred p; setp.lt.u32 p, %1, %2; add.u32 %0, %0, %0; @p add.u32 %0, %0, 4; }" : "+r"(node) : "r"(sample), "r"(key));
+            asm("{ .reg .pred p; setp.lt.u32 p, %1, %2; add.u32 %0, %0, %0; @p add.u32 %0, %0, 4; }"
+                : "+r"(node)
+                : "r"(sample), "r"(key));
         else
-            asm("{ .reg .pred p; setp.lt.u64 p, %1, %2; add.u32 %0, %0, %0; @p add.u32 %0, %0, 8; }" : "+r"(node) : "l"(sample), "l"(key));
+            asm("{ .reg .pred p; setp.lt.u64 p, %1, %2; add.u32 %0, %0, %0; @p add.u32 %0, %0, 8; }"
+                : "+r"(node)
+                : "l"(sample), "l"(key));
     }
 
     //! Four lanes count the samples that come before one. The last of a row is padding, and comes before none.
@@ -212,7 +222,8 @@ private:
         for (uint32_t step = repeatsUpTo(j + 2) ? (samples + 1) / 2 : 0; step > 0; step /= 2)
             end += repeatsUpTo(end + step) ? step : 0;
         steps_[2 * cell] = {low, ratioOf(perGap_, static_cast<float>(width) + 1)};
-        steps_[2 * cell + 1] = {(cell >> levels_) * rows_.length, ratioOf((end - j) * perCell_ - perGap_, rows_.length)};
+        steps_[2 * cell + 1] = {(cell >> levels_) * rows_.length,
+                                ratioOf((end - j) * perCell_ - perGap_, rows_.length)};
     }
 
     RowDivisor rows_;

@@ -1,5 +1,6 @@
-// Rows that fit a block are sorted in one launch. A longer row takes two: blocks sort its tiles and cut them at splitters,
-// and then each bucket is gathered from the tiles and sorted again. The splitters are a sample, sorted in the same way.
+// Rows that fit a block are sorted in one launch. A longer row takes two: blocks sort its tiles and cut them at
+// splitters, and then each bucket is gathered from the tiles and sorted again. The splitters are a sample, sorted in
+// the same way.
 
 #include "primitives.hpp"
 #include "sort_runs.cuh"
@@ -16,10 +17,16 @@ struct Sample {
     uint32_t fullLength;
     uint64_t stride; //!< With 32 bits of fraction.
 
-    static Sample of(uint32_t length, uint32_t fullLength) { return {Divisor(length), fullLength, (uint64_t{fullLength} << 32) / length}; }
+    static Sample of(uint32_t length, uint32_t fullLength)
+    {
+        return {Divisor(length), fullLength, (uint64_t{fullLength} << 32) / length};
+    }
 
-    __device__ uint32_t indexInRow(uint32_t i) const { return (i * stride >> 32) + __umulhi(scramble(i), stride >> 32); }
-    __device__ uint32_t indexOf(uint32_t i) const 
+    __device__ uint32_t indexInRow(uint32_t i) const
+    {
+        return (i * stride >> 32) + __umulhi(scramble(i), stride >> 32);
+    }
+    __device__ uint32_t indexOf(uint32_t i) const
     {
         const uint32_t row = length.divideUnlessOne(i);
         return row * fullLength + indexInRow(i - row * static_cast<uint32_t>(length.value()));
@@ -76,7 +83,8 @@ struct Pass {
 };
 
 template <class Key>
-__device__ __forceinline__ void cutTile(const Pass<Key>& pass, const BlockSorter<Key>& sorter, uint32_t row, uint32_t tile, uint32_t count)
+__device__ __forceinline__ void cutTile(const Pass<Key>& pass, const BlockSorter<Key>& sorter, uint32_t row,
+                                        uint32_t tile, uint32_t count)
 {
     const Tiles& tiles = pass.tiles;
     const KeyCodec<Key>& codec = pass.transfer.codec;
@@ -84,7 +92,8 @@ __device__ __forceinline__ void cutTile(const Pass<Key>& pass, const BlockSorter
     for (uint32_t bucket = threadIdx.x; bucket <= tiles.buckets; bucket += blockDim.x) {
         const uint32_t splitter = row * tiles.buckets + ::min(bucket, tiles.buckets - 1);
         const Key key = codec.encode(codec.load(pass.splitters.keys.at(splitter)));
-        const int slot = static_cast<int>(pass.splitters.sample.indexInRow(pass.splitters.drawn[splitter]) - tile * tiles.length);
+        const int slot =
+            static_cast<int>(pass.splitters.sample.indexInRow(pass.splitters.drawn[splitter]) - tile * tiles.length);
         const auto isBelow = [&](uint32_t rank) {
             const auto entry = sorter[rank];
             return comesFirst(entry.key(), entry.slot(), key, ::max(slot, 0));
@@ -95,7 +104,8 @@ __device__ __forceinline__ void cutTile(const Pass<Key>& pass, const BlockSorter
         for (uint32_t left = count; left > 1; left -= left / 2)
             below += isBelow(below + left / 2) ? left / 2 : 0;
         below += isBelow(below) ? 1 : 0;
-        tiles.cutsOf(row, tile)[bucket] = static_cast<uint16_t>(bucket == 0 ? 0 : (bucket == tiles.buckets ? count : below));
+        tiles.cutsOf(row, tile)[bucket] =
+            static_cast<uint16_t>(bucket == 0 ? 0 : (bucket == tiles.buckets ? count : below));
     }
 }
 
@@ -112,7 +122,8 @@ __global__ void __launch_bounds__(kMostThreads) stretchKernel(const __grid_const
     const uint32_t row = takesRows ? blockIdx.x * pass.rowsPerBlock : blockIdx.x / tiles.perRow;
     const uint32_t tile = takesRows ? 0 : blockIdx.x % tiles.perRow;
     const uint32_t offset = tile * tiles.length;
-    const uint32_t count = takesRows ? ::min(pass.rowsPerBlock, pass.rows - row) * tiles.rowLength : ::min(tiles.length, tiles.rowLength - offset);
+    const uint32_t count = takesRows ? ::min(pass.rowsPerBlock, pass.rows - row) * tiles.rowLength
+                                     : ::min(tiles.length, tiles.rowLength - offset);
     const RowDivisor rows(takesRows ? tiles.rowLength : count);
 
     BlockSorter<Key> sorter(memory, pass.capacity);
@@ -134,13 +145,15 @@ __global__ void __launch_bounds__(kMostThreads) bucketKernel(const __grid_consta
     releaseSuccessor();
     Sorter sorter(memory, pass.capacity);
     Bucket<Key> bucket(pass.tiles, pass.transfer.codec, pass.transfer.keys.from,
-                       reinterpret_cast<uint8_t*>(memory) + pass.capacity * Sorter::kBytesPerSlot + Sorter::kSpareBytes, pass.capacity);
+                       reinterpret_cast<uint8_t*>(memory) + pass.capacity * Sorter::kBytesPerSlot + Sorter::kSpareBytes,
+                       pass.capacity);
     awaitPredecessor();
     const KeyCodec<Key>& codec = pass.transfer.codec;
     const uint32_t inRow = blockIdx.x - bucket.row * pass.tiles.buckets;
     Interval<Key> range;
     if (inRow > 0 && inRow + 1 < pass.tiles.buckets)
-        range = {codec.encode(codec.load(pass.splitters.keys.at(blockIdx.x))), codec.encode(codec.load(pass.splitters.keys.at(blockIdx.x + 1)))};
+        range = {codec.encode(codec.load(pass.splitters.keys.at(blockIdx.x))),
+                 codec.encode(codec.load(pass.splitters.keys.at(blockIdx.x + 1)))};
     do {
         const auto [count, before] = bucket.findPiece();
         if (before >= pass.selection.kept)
@@ -164,15 +177,18 @@ public:
     uint32_t capacityOf(int threads, bool hasRuns) const
     {
         constexpr size_t kOverhead = 1024 + kStaticSharedBytes;
-        const size_t bytes = (device_.sharedBytesPerBlock + kOverhead) * threads / kMostThreads - kOverhead - Sorter::kSpareBytes;
-        const size_t perWarp = kWarpSize * Sorter::kBytesPerSlot + (hasRuns ? Bucket<Key>::sharedBytes(kWarpSize, kWarpSize / 4) : 0);
+        const size_t bytes =
+            (device_.sharedBytesPerBlock + kOverhead) * threads / kMostThreads - kOverhead - Sorter::kSpareBytes;
+        const size_t perWarp =
+            kWarpSize * Sorter::kBytesPerSlot + (hasRuns ? Bucket<Key>::sharedBytes(kWarpSize, kWarpSize / 4) : 0);
         return std::min<uint32_t>(bytes / perWarp * kWarpSize, threads * Sorter::kMostPerThread);
     }
 
     int64_t longestRow(int threads) const
     {
         const int64_t capacity = capacityOf(threads, true);
-        return std::min(capacity * std::min<int64_t>(capacity / 4, Tiles::kMostPerRow), (int64_t{1} << Tiles::kLengthBits) - 1);
+        return std::min(capacity * std::min<int64_t>(capacity / 4, Tiles::kMostPerRow),
+                        (int64_t{1} << Tiles::kLengthBits) - 1);
     }
 
     void sort(Workspace& workspace, Pass<Key> pass, Start start) const
@@ -192,7 +208,8 @@ private:
     //! What a block gets if all run at once, beside one that sorts the splitters.
     int64_t shareOf(const Pass<Key>& pass, int threads) const
     {
-        return ceilDiv(int64_t{pass.rows} * pass.tiles.rowLength, std::max(device_.multiprocessors - 1, 1) * (kMostThreads / threads));
+        return ceilDiv(int64_t{pass.rows} * pass.tiles.rowLength,
+                       std::max(device_.multiprocessors - 1, 1) * (kMostThreads / threads));
     }
 
     void sortWholeRows(const Workspace& workspace, Pass<Key> pass, Start start) const
@@ -200,11 +217,17 @@ private:
         const uint32_t length = pass.tiles.rowLength;
         int threads = 256;
         // Where the device has room, more threads finish a row sooner.
-        while (threads < kMostThreads && (capacityOf(threads, false) < length || (length > threads * uint32_t{kSortBatch} && shareOf(pass, 2 * threads) <= length)))
+        while (threads < kMostThreads &&
+               (capacityOf(threads, false) < length ||
+                (length > threads * uint32_t{kSortBatch} && shareOf(pass, 2 * threads) <= length)))
             threads *= 2;
-        pass.rowsPerBlock = std::max<uint32_t>(std::min<int64_t>(capacityOf(threads, false), std::max<int64_t>(shareOf(pass, threads), 2 * threads)) / length, 1);
+        pass.rowsPerBlock = std::max<uint32_t>(
+            std::min<int64_t>(capacityOf(threads, false), std::max<int64_t>(shareOf(pass, threads), 2 * threads)) /
+                length,
+            1);
         pass.capacity = ceilDiv(pass.rowsPerBlock * length, kWarpSize) * kWarpSize;
-        enqueue(workspace, start, stretchKernel<Key>, {ceilDiv(pass.rows, pass.rowsPerBlock), threads, sorterBytes(pass.capacity)}, pass);
+        enqueue(workspace, start, stretchKernel<Key>,
+                {ceilDiv(pass.rows, pass.rowsPerBlock), threads, sorterBytes(pass.capacity)}, pass);
     }
 
     void sortTiles(Workspace& workspace, Pass<Key> pass, Start start) const
@@ -212,13 +235,15 @@ private:
         // Larger blocks make longer runs, but leave a multiprocessor nothing to do while they wait for memory.
         constexpr uint32_t kShortestTile = 1024;
         Tiles& tiles = pass.tiles;
-        const int threads = tiles.rowLength > longestRow(kMostThreads / 2) * knob("BIG", 40) / 100 ? kMostThreads : kMostThreads / 2;
+        const int threads =
+            tiles.rowLength > longestRow(kMostThreads / 2) * knob("BIG", 40) / 100 ? kMostThreads : kMostThreads / 2;
         pass.capacity = capacityOf(threads, true);
         const int64_t share = std::max<int64_t>(shareOf(pass, threads), knob("TILE", kShortestTile));
         tiles.perRow = ceilDiv<uint32_t>(tiles.rowLength, std::min<int64_t>(share, pass.capacity));
         tiles.length = ceilDiv(tiles.rowLength, tiles.perRow);
         tiles.perRow = ceilDiv(tiles.rowLength, tiles.length);
-        tiles.buckets = ceilDiv<uint32_t>(tiles.rowLength, std::min<int64_t>(share * knob("BS", 100) / 100, pass.capacity * knob("FILL", 70) / 100));
+        tiles.buckets = ceilDiv<uint32_t>(
+            tiles.rowLength, std::min<int64_t>(share * knob("BS", 100) / 100, pass.capacity * knob("FILL", 70) / 100));
         // The fuller the buckets, the closer to their mean they must be.
         const int thinning = share > pass.capacity * 6 / 10 ? knob("THIN", 5) : knob("THIN0", 4);
 
@@ -226,7 +251,8 @@ private:
         const size_t splitters = size_t{pass.rows} * tiles.buckets;
         const size_t cuts = size_t{pass.rows} * tiles.perRow * (tiles.buckets + 1);
         const size_t keyBytes = pass.transfer.codec.bytes;
-        Carver scratch(workspace, {count * keyBytes, count * pass.transfer.words * sizeof(uint32_t), splitters * keyBytes, splitters * sizeof(uint32_t), cuts * sizeof(uint16_t)});
+        Carver scratch(workspace, {count * keyBytes, count * pass.transfer.words * sizeof(uint32_t),
+                                   splitters * keyBytes, splitters * sizeof(uint32_t), cuts * sizeof(uint16_t)});
         const Sequence keys(scratch.next<uint8_t>(), keyBytes);
         auto* words = scratch.next<uint32_t>();
         const Sequence splitterKeys(scratch.next<uint8_t>(), keyBytes);
@@ -235,7 +261,8 @@ private:
         pass.splitters = {Sample::of(tiles.buckets << thinning, tiles.rowLength), splitterKeys, drawn};
 
         Pass<Key> drawing = pass;
-        drawing.transfer = {pass.transfer.codec, {pass.transfer.keys.from, splitterKeys}, 1, {{{}, {drawn, sizeof(uint32_t)}}}};
+        drawing.transfer = {
+            pass.transfer.codec, {pass.transfer.keys.from, splitterKeys}, 1, {{{}, {drawn, sizeof(uint32_t)}}}};
         drawing.tiles = {tiles.buckets << thinning, 0, 0, 0, nullptr};
         drawing.selection = Selection::of(drawing.tiles.rowLength, 0, thinning);
         CV_Assert(drawing.samples.count < Samples::kMost);
@@ -248,9 +275,12 @@ private:
         for (int word = 0; word < pass.transfer.words; ++word)
             first.transfer.cargo[word].to = pass.transfer.cargo[word].from = {words + word * count, sizeof(uint32_t)};
         first.capacity = ceilDiv(tiles.length, kWarpSize) * kWarpSize;
-        launchChained(workspace, stretchKernel<Key>, {int64_t{pass.rows} * tiles.perRow, threads, sorterBytes(first.capacity)}, first);
+        launchChained(workspace, stretchKernel<Key>,
+                      {int64_t{pass.rows} * tiles.perRow, threads, sorterBytes(first.capacity)}, first);
         launchChained(workspace, bucketKernel<Key>,
-                      {static_cast<int64_t>(splitters), threads, sorterBytes(pass.capacity) + Bucket<Key>::sharedBytes(pass.capacity, tiles.perRow)}, pass);
+                      {static_cast<int64_t>(splitters), threads,
+                       sorterBytes(pass.capacity) + Bucket<Key>::sharedBytes(pass.capacity, tiles.perRow)},
+                      pass);
     }
 
     const Device& device_;
@@ -260,13 +290,15 @@ private:
 
 bool suitsBlocks(const Device& device, const Sorting& sorting)
 {
-    // By the bytes of a key. A radix sort takes a pass for each, and so catches up sooner on narrow keys. It falls behind where
-    // it must take rows one by one, or fetch cargo afterwards.
+    // By the bytes of a key. A radix sort takes a pass for each, and so catches up sooner on narrow keys. It falls
+    // behind where it must take rows one by one, or fetch cargo afterwards.
     constexpr int64_t kLongestAlone[] = {1 << 12, 1 << 18, 1 << 20, INT_MAX};
     constexpr int64_t kLongestOtherwise[] = {1 << 20, 1 << 21, INT_MAX, INT_MAX};
     const SortJob& job = sorting;
-    const int64_t forSpeed = (job.rows == 1 && sorting.words <= 1 ? kLongestAlone : kLongestOtherwise)[bitsFor(job.order.bytes) - 1];
-    const int64_t forRoom = job.order.bytes == 8 ? Planner<uint64_t>(device).longestRow(kMostThreads) : Planner<uint32_t>(device).longestRow(kMostThreads);
+    const int64_t forSpeed =
+        (job.rows == 1 && sorting.words <= 1 ? kLongestAlone : kLongestOtherwise)[bitsFor(job.order.bytes) - 1];
+    const int64_t forRoom = job.order.bytes == 8 ? Planner<uint64_t>(device).longestRow(kMostThreads)
+                                                 : Planner<uint32_t>(device).longestRow(kMostThreads);
     return job.length <= std::min(forSpeed, forRoom);
 }
 

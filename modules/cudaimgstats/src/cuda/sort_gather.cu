@@ -11,8 +11,8 @@ using UnitSizes = Choices<1, 2, 4, 8, 16>;
 
 //! Neighbouring threads copy the units of one element, so wide records are read in whole sectors.
 template <class Unit>
-__global__ void __launch_bounds__(kThreads)
-    gatherKernel(const __grid_constant__ Picker picker, View<Unit> dst, Divisor perRow, Divisor perElement, uint64_t filler)
+__global__ void __launch_bounds__(kThreads) gatherKernel(const __grid_constant__ Picker picker, View<Unit> dst,
+                                                         Divisor perRow, Divisor perElement, uint64_t filler)
 {
     releaseSuccessor();
     awaitPredecessor();
@@ -22,7 +22,8 @@ __global__ void __launch_bounds__(kThreads)
     const uint64_t fillers[] = {filler, filler};
 #pragma unroll
     for (int i = 0; i < kUnitsPerThread; ++i) {
-        const uint64_t unit = ::min((uint64_t{blockIdx.x} * kUnitsPerThread + i) * kThreads + threadIdx.x, static_cast<uint64_t>(dst.rows * dst.cols - 1));
+        const uint64_t unit = ::min((uint64_t{blockIdx.x} * kUnitsPerThread + i) * kThreads + threadIdx.x,
+                                    static_cast<uint64_t>(dst.rows * dst.cols - 1));
         const auto y = static_cast<uint32_t>(perRow.divide(unit));
         const uint64_t inRow = unit - y * perRow.value();
         const auto x = static_cast<uint32_t>(perElement.divide(inRow));
@@ -54,8 +55,8 @@ void gather(const Workspace& workspace, const GatherJob& job, Start start)
     UnitSizes::dispatch(unitBytes, [&](auto size) {
         using Unit = std::conditional_t<decltype(size)::value == 16, uint4, UnsignedOfSize<decltype(size)::value>>;
         const auto dst = job.dst.view<Unit>();
-        enqueue(workspace, start, gatherKernel<Unit>, covering(ceilDiv(dst.rows * dst.cols, kUnitsPerThread), kThreads), picker, dst,
-                Divisor(dst.cols), Divisor(picker.elementBytes / unitBytes), job.filler());
+        enqueue(workspace, start, gatherKernel<Unit>, covering(ceilDiv(dst.rows * dst.cols, kUnitsPerThread), kThreads),
+                picker, dst, Divisor(dst.cols), Divisor(picker.elementBytes / unitBytes), job.filler());
     });
 }
 

@@ -1,5 +1,6 @@
-// CUB's radix sort, for rows that are too long for the blocks. It sorts rewritten keys, so that NaN comes last and stays in
-// order. The zeros and NaNs whose bits that loses are copied afresh from the input, since their order is the input's.
+// CUB's radix sort, for rows that are too long for the blocks. It sorts rewritten keys, so that NaN comes last and
+// stays in order. The zeros and NaNs whose bits that loses are copied afresh from the input, since their order is the
+// input's.
 
 #include <cub/block/block_scan.cuh>
 
@@ -41,8 +42,8 @@ __device__ int64_t indexOf(int item)
     return int64_t{blockIdx.x} * kTileLength + item * kThreads + threadIdx.x;
 }
 
-/** For each tile, how many keys lie before zero, are zero, lie after it, and are NaN, as four arrays. Summed up from the
-start, these tell where a tile's zeros and NaNs go. */
+/** For each tile, how many keys lie before zero, are zero, lie after it, and are NaN, as four arrays. Summed up from
+the start, these tell where a tile's zeros and NaNs go. */
 struct Census {
     static constexpr int kKinds = 4;
 
@@ -126,7 +127,8 @@ __global__ void __launch_bounds__(kThreads) restoreKernel(KeyCodec<Key<Bits>> co
     for (int i = 0; i < kPerThread && first + i < src.length; ++i) {
         const int kind = Census::kindOf(codec, codec.encode(bits[i]));
         if (codec.loses(bits[i])) {
-            if (const uint32_t place = census.counts[kind * gridDim.x + blockIdx.x] + Census::countOf(before, kind); place < dst.length)
+            if (const uint32_t place = census.counts[kind * gridDim.x + blockIdx.x] + Census::countOf(before, kind);
+                place < dst.length)
                 dst.at<Bits>(place) = bits[i];
         }
         before += Census::one(kind);
@@ -145,7 +147,8 @@ __global__ void __launch_bounds__(kThreads) numberKernel(uint32_t* numbers, uint
 template <class Bits>
 class Passage {
 public:
-    Passage(Workspace& workspace, const KeyCodec<Key<Bits>>& codec, Row from, Row to) : workspace_(workspace), codec_(codec), from_(from), to_(to)
+    Passage(Workspace& workspace, const KeyCodec<Key<Bits>>& codec, Row from, Row to)
+        : workspace_(workspace), codec_(codec), from_(from), to_(to)
     {
         in = codec.changesNothing() ? from.packed<Bits>() : nullptr;
         out = to.length == from.length ? to.packed<Bits>() : nullptr;
@@ -176,7 +179,8 @@ private:
             return prepared;
         }
         if (codec_.isFloating() && to_.all.given())
-            census_ = {workspace_.allocate<uint32_t>(Census::kKinds * extent.blocks), workspace_.allocate<bool>(extent.blocks)};
+            census_ = {workspace_.allocate<uint32_t>(Census::kKinds * extent.blocks),
+                       workspace_.allocate<bool>(extent.blocks)};
         launch(workspace_, encodeKernel<Bits>, extent, codec_, from_, prepared, census_);
         if (census_.counts != nullptr)
             sumBefore(workspace_, census_.counts, Census::kKinds * extent.blocks);
@@ -196,7 +200,8 @@ void sortRow(Workspace& workspace, const Sorting& sorting, uint32_t row)
     const uint32_t kept = sorting.kept > 0 ? sorting.kept : sorting.length;
     const auto input = [&](const Sequence& all) { return Row{all, row * sorting.length, sorting.length}; };
     const auto output = [&](const Sequence& all) { return Row{all, row * kept, kept}; };
-    const Passage<Bits> keys(workspace, sorting.order.codec<Key<Bits>>(), input(sorting.keys), output(sorting.sortedKeys));
+    const Passage<Bits> keys(workspace, sorting.order.codec<Key<Bits>>(), input(sorting.keys),
+                             output(sorting.sortedKeys));
     if (sorting.words == 0) {
         sortInto<Bits>(workspace, keys.in, keys.out, nullptr, nullptr, sorting.length);
     } else {
@@ -213,7 +218,8 @@ void sortByRadix(const Workspace& workspace, const Sorting& sorting)
 {
     for (uint32_t row = 0; row < sorting.rows; ++row) {
         Workspace ofRow(workspace.stream());
-        AllWidths::tryDispatch(sorting.order.bytes, [&](auto tag) { sortRow<typename decltype(tag)::Type>(ofRow, sorting, row); });
+        AllWidths::tryDispatch(sorting.order.bytes,
+                               [&](auto tag) { sortRow<typename decltype(tag)::Type>(ofRow, sorting, row); });
     }
 }
 

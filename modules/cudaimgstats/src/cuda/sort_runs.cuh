@@ -1,6 +1,7 @@
 #pragma once
 
-// A bucket of a long row is a run in each of the row's sorted tiles. Taken tile after tile, equal keys stay in their order.
+// A bucket of a long row is a run in each of the row's sorted tiles. Taken tile after tile, equal keys stay in their
+// order.
 
 #include "block_sorter.cuh"
 #include "opencv2/imgstats/detail/sequence.hpp"
@@ -20,17 +21,24 @@ struct Tiles {
     uint16_t* cuts; //!< For each tile, where each bucket starts and the last ends.
 
     __device__ uint32_t firstOf(uint32_t row, uint32_t tile) const { return row * rowLength + tile * length; }
-    __device__ uint16_t* cutsOf(uint32_t row, uint32_t tile) const { return cuts + (size_t{row} * perRow + tile) * (buckets + 1); }
+    __device__ uint16_t* cutsOf(uint32_t row, uint32_t tile) const
+    {
+        return cuts + (size_t{row} * perRow + tile) * (buckets + 1);
+    }
 };
 
-/** A block's bucket, in pieces that fit the sorter. As a rule that is one piece, but the splitters were drawn by chance, and
-a bucket that turns out too large is cut at further elements. */
+/** A block's bucket, in pieces that fit the sorter. As a rule that is one piece, but the splitters were drawn by
+chance, and a bucket that turns out too large is cut at further elements. */
 template <class Key>
 class Bucket {
 public:
-    static size_t sharedBytes(uint32_t capacity, uint32_t tiles) { return capacity / kWarpSize * sizeof(Word) + tiles * sizeof(uint32_t); }
+    static size_t sharedBytes(uint32_t capacity, uint32_t tiles)
+    {
+        return capacity / kWarpSize * sizeof(Word) + tiles * sizeof(uint32_t);
+    }
 
-    __device__ Bucket(const Tiles& tiles, const KeyCodec<Key>& codec, const Sequence& keys, void* memory, uint32_t capacity)
+    __device__ Bucket(const Tiles& tiles, const KeyCodec<Key>& codec, const Sequence& keys, void* memory,
+                      uint32_t capacity)
         : row(blockIdx.x / tiles.buckets), tiles_(tiles), codec_(codec), keys_(keys), capacity_(capacity),
           words_(static_cast<Word*>(memory)), shifts_(reinterpret_cast<uint32_t*>(words_ + capacity / kWarpSize))
     {
@@ -145,7 +153,8 @@ private:
                 begin = cut(begin, end, bounds().low);
             if (bounds().high.exists)
                 end = cut(begin, end, bounds().high);
-            const Prefix<uint64_t> prefix = sumAcrossBlock(uint64_t{end > begin} << 2 * kBits | uint64_t{begin - first} << kBits | (end - begin));
+            const Prefix<uint64_t> prefix =
+                sumAcrossBlock(uint64_t{end > begin} << 2 * kBits | uint64_t{begin - first} << kBits | (end - begin));
             const uint32_t slot = (sums + prefix.before) & kMask;
             if (end > begin && slot < capacity_) {
                 shifts_[(sums + prefix.before) >> 2 * kBits] = begin - slot;

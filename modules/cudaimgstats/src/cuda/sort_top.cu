@@ -1,5 +1,5 @@
-// The k best elements lie in the k groups that have the best of their own. So one pass finds the best of each group, and two
-// sorts of about sqrt(k * length) keys find first those groups and then the elements, whatever the data.
+// The k best elements lie in the k groups that have the best of their own. So one pass finds the best of each group,
+// and two sorts of about sqrt(k * length) keys find first those groups and then the elements, whatever the data.
 
 #include "launch.cuh"
 #include "sort.hpp"
@@ -20,7 +20,8 @@ struct Contest {
     Divisor byGroupsPerRow;
     const uint32_t* winners; //!< For each row its k best groups, in their order. Null if each group is one element.
 
-    //! Those past the threshold need no care, since they lose to all others anyway. An index past the row repeats its last.
+    //! Those past the threshold need no care, since they lose to all others anyway. An index past the row repeats its
+    //! last.
     template <int kCount>
     __device__ __forceinline__ void rank(uint32_t row, uint32_t first, uint32_t stride, Rank (&ranks)[kCount]) const
     {
@@ -56,13 +57,16 @@ struct Contest {
 
     __device__ uint32_t indexOf(uint32_t row, uint32_t candidate) const
     {
-        return winners == nullptr ? candidate : winners[row * job.k + (candidate >> groupBits)] << groupBits | (candidate & ((1U << groupBits) - 1));
+        return winners == nullptr ? candidate
+                                  : winners[row * job.k + (candidate >> groupBits)] << groupBits |
+                                        (candidate & ((1U << groupBits) - 1));
     }
 };
 
 //! A group of at least kBatch has 2^laneBits lanes.
 template <class Key, class Rank>
-__global__ void __launch_bounds__(kThreads) bestKernel(const __grid_constant__ Contest<Key, Rank> contest, int laneBits, Rank* bests)
+__global__ void __launch_bounds__(kThreads)
+    bestKernel(const __grid_constant__ Contest<Key, Rank> contest, int laneBits, Rank* bests)
 {
     releaseSuccessor();
     const uint32_t groups = contest.job.rows * contest.groupsPerRow;
@@ -86,7 +90,8 @@ __global__ void __launch_bounds__(kThreads) bestKernel(const __grid_constant__ C
 }
 
 template <class Key, class Rank>
-__global__ void __launch_bounds__(kThreads) candidateKernel(const __grid_constant__ Contest<Key, Rank> contest, Divisor perRow, Rank* ranks)
+__global__ void __launch_bounds__(kThreads)
+    candidateKernel(const __grid_constant__ Contest<Key, Rank> contest, Divisor perRow, Rank* ranks)
 {
     releaseSuccessor();
     const auto i = static_cast<uint32_t>(threadInGrid());
@@ -102,7 +107,8 @@ __global__ void __launch_bounds__(kThreads) candidateKernel(const __grid_constan
 
 //! `order` has the `kept` best candidates of each row.
 template <class Key, class Rank>
-__global__ void __launch_bounds__(kThreads) reportKernel(const __grid_constant__ Contest<Key, Rank> contest, const uint32_t* order, uint32_t kept)
+__global__ void __launch_bounds__(kThreads)
+    reportKernel(const __grid_constant__ Contest<Key, Rank> contest, const uint32_t* order, uint32_t kept)
 {
     const TopJob& job = contest.job;
     const auto row = static_cast<uint32_t>(threadInGrid()) / job.k;
@@ -113,7 +119,9 @@ __global__ void __launch_bounds__(kThreads) reportKernel(const __grid_constant__
     const auto indexAt = [&](uint32_t place) {
         const uint32_t index = place < kept ? contest.indexOf(row, order[row * kept + place]) : job.length;
         const uint32_t element = row * job.length + index;
-        return index < job.length && job.admits(contest.codec.encode(contest.codec.load(job.src.at(element))), element) ? static_cast<int>(index) : -1;
+        return index < job.length && job.admits(contest.codec.encode(contest.codec.load(job.src.at(element))), element)
+                   ? static_cast<int>(index)
+                   : -1;
     };
     const int index = indexAt(rank);
     job.put(contest.codec, row, rank, index);
@@ -143,7 +151,8 @@ void findWinners(Workspace& workspace, Contest<Key, Rank>& contest)
     launch(workspace, bestKernel<Key, Rank>, covering(groups << laneBits, kThreads), contest, laneBits, bests);
     const Sequence byMerit(lowest(workspace, bests, job.rows, contest.groupsPerRow, job.k), sizeof(uint32_t));
     // In the order of the input, so that ties go to the lowest index.
-    sortRows(workspace, {{{sizeof(uint32_t)}, job.rows, job.k, byMerit, {winners, sizeof(uint32_t)}, {}}}, Start::kEarly);
+    sortRows(workspace, {{{sizeof(uint32_t)}, job.rows, job.k, byMerit, {winners, sizeof(uint32_t)}, {}}},
+             Start::kEarly);
     contest.winners = winners;
 }
 
@@ -171,7 +180,8 @@ void findTop(Workspace& workspace, const TopJob& job, const KeyCodec<Key>& codec
                 covering(int64_t{job.rows} * candidates, kThreads), contest, Divisor(candidates), ranks);
         order = lowest(workspace, ranks, job.rows, candidates, kept);
     }
-    enqueue(workspace, candidates > 0 ? Start::kEarly : Start::kInOrder, reportKernel<Key, Rank>, covering(int64_t{job.rows} * job.k, kThreads), contest, order, kept);
+    enqueue(workspace, candidates > 0 ? Start::kEarly : Start::kInOrder, reportKernel<Key, Rank>,
+            covering(int64_t{job.rows} * job.k, kThreads), contest, order, kept);
 }
 
 } // namespace

@@ -1,9 +1,10 @@
 #pragma once
 
-// Brings a block's keys to its sorter, and takes them and their cargo to their places. Each move has a loop for evenly spaced
-// elements, in a few instructions, and one for any.
+// Brings a block's keys to its sorter, and takes them and their cargo to their places. Each move has a loop for evenly
+// spaced elements, in a few instructions, and one for any.
 //
-// A source gives the index of a slot in the input by `indexOf(slot)`. If it `isDirect()`, that is `first() + offsetOf(slot)`.
+// A source gives the index of a slot in the input by `indexOf(slot)`. If it `isDirect()`, that is `first() +
+// offsetOf(slot)`.
 
 #include <cuda_pipeline.h>
 
@@ -46,7 +47,8 @@ struct Destination {
 template <class Key, class Source>
 class BlockTransfer {
 public:
-    __device__ BlockTransfer(const Transfer<Key>& transfer, const Source& source, BlockSorter<Key>& sorter, uint32_t count)
+    __device__ BlockTransfer(const Transfer<Key>& transfer, const Source& source, BlockSorter<Key>& sorter,
+                             uint32_t count)
         : transfer_(transfer), source_(source), sorter_(sorter), count_(count)
     {}
 
@@ -88,7 +90,9 @@ private:
     template <class Bits>
     __device__ __forceinline__ void stage(const Sequence& array, const KeyCodec<Bits>& codec, Bits* staged) const
     {
-        const Sequence::Even even = source_.isDirect() && codec.bytes == sizeof(Bits) ? array.evenFrom(source_.first(), count_) : Sequence::Even{};
+        const Sequence::Even even = source_.isDirect() && codec.bytes == sizeof(Bits)
+                                        ? array.evenFrom(source_.first(), count_)
+                                        : Sequence::Even{};
         if (even.data != nullptr) {
 #pragma unroll 1
             for (uint32_t slot = firstOfBatch(); slot < count_; slot += kSortBatch * blockDim.x) {
@@ -120,11 +124,13 @@ private:
     }
 
     template <class Bits, class BitsAt>
-    __device__ __forceinline__ void put(const Destination& destination, const Sequence& array, const KeyCodec<Bits>& codec, BitsAt bitsAt) const
+    __device__ __forceinline__ void put(const Destination& destination, const Sequence& array,
+                                        const KeyCodec<Bits>& codec, BitsAt bitsAt) const
     {
         const Selection& selection = destination.selection;
         const uint32_t first = destination.firstRow * selection.outputLength + destination.offset;
-        const Sequence::Even even = selection.isAll && codec.bytes == sizeof(Bits) ? array.evenFrom(first, count_) : Sequence::Even{};
+        const Sequence::Even even =
+            selection.isAll && codec.bytes == sizeof(Bits) ? array.evenFrom(first, count_) : Sequence::Even{};
         if (even.data != nullptr) {
 #pragma unroll 1
             for (uint32_t rank = firstOfBatch(); rank < count_; rank += kSortBatch * blockDim.x) {
@@ -144,7 +150,9 @@ private:
             const uint32_t row = destination.rows.rowOf(rank);
             const uint32_t inRow = destination.offset + rank - row * destination.rows.length;
             if (inRow < selection.kept && (inRow & ((1U << selection.thinning) - 1)) == 0)
-                codec.store(array.at((destination.firstRow + row) * selection.outputLength + (inRow >> selection.thinning)), bitsAt(rank));
+                codec.store(
+                    array.at((destination.firstRow + row) * selection.outputLength + (inRow >> selection.thinning)),
+                    bitsAt(rank));
         }
     }
 
@@ -155,7 +163,8 @@ private:
             const KeyCodec<Key>& codec = transfer_.codec;
             return put(destination, keys.to, codec, [&](uint32_t rank) {
                 const auto entry = sorter_[rank];
-                return codec.isShared(entry.key()) ? codec.load(keys.from.at(source_.indexOf(entry.slot()))) : codec.decode(entry.key());
+                return codec.isShared(entry.key()) ? codec.load(keys.from.at(source_.indexOf(entry.slot())))
+                                                   : codec.decode(entry.key());
             });
         }
         transfer_.codec.specialise([&](const KeyCodec<Key>& codec) {

@@ -11,7 +11,8 @@ static_assert(1 << kTileBits == kThreads * kPerThread);
 
 //! Tiles are 2^widthBits wide, so that those of a narrow or a flat array are full too.
 template <class Bits>
-__global__ void __launch_bounds__(kThreads) transposeKernel(View<const Bits> src, View<Bits> dst, int widthBits, uint32_t tilesPerRow)
+__global__ void __launch_bounds__(kThreads)
+    transposeKernel(View<const Bits> src, View<Bits> dst, int widthBits, uint32_t tilesPerRow)
 {
     __shared__ Bits tile[kThreads * kPerThread * 3 / 2];
     const int heightBits = kTileBits - widthBits;
@@ -50,7 +51,8 @@ void transpose(const Workspace& workspace, const Plane& src, const Plane& dst, S
     const auto tilesPerRow = ceilDiv<int64_t>(src.cols, 1 << widthBits);
     AllWidths::tryDispatch(static_cast<int>(src.sampleBytes()), [&](auto tag) {
         using Bits = typename decltype(tag)::Type;
-        enqueue(workspace, start, transposeKernel<Bits>, {tilesPerRow * ceilDiv<int64_t>(src.rows, 1 << (kTileBits - widthBits)), kThreads},
+        enqueue(workspace, start, transposeKernel<Bits>,
+                {tilesPerRow * ceilDiv<int64_t>(src.rows, 1 << (kTileBits - widthBits)), kThreads},
                 src.view<const Bits>(), dst.view<Bits>(), widthBits, static_cast<uint32_t>(tilesPerRow));
     });
 }

@@ -20,18 +20,20 @@ CV_EXPORTS void sort(InputArray src, OutputArray dst, int flags, Stream& stream 
 CV_EXPORTS void sortIdx(InputArray src, OutputArray dst, int flags, Stream& stream = Stream::Null());
 
 //! cv::imgstats::sortByKey on the GPU.
-CV_EXPORTS void sortByKey(InputArray keys, InputArrayOfArrays values, OutputArray sortedKeys, OutputArrayOfArrays sortedValues,
-                          const imgstats::SortParams& params, Stream& stream = Stream::Null());
+CV_EXPORTS void sortByKey(InputArray keys, InputArrayOfArrays values, OutputArray sortedKeys,
+                          OutputArrayOfArrays sortedValues, const imgstats::SortParams& params,
+                          Stream& stream = Stream::Null());
 
 //! @overload
-inline void sortByKey(InputArray keys, InputArrayOfArrays values, OutputArray sortedKeys, OutputArrayOfArrays sortedValues,
-                      Stream& stream = Stream::Null())
+inline void sortByKey(InputArray keys, InputArrayOfArrays values, OutputArray sortedKeys,
+                      OutputArrayOfArrays sortedValues, Stream& stream = Stream::Null())
 {
     sortByKey(keys, values, sortedKeys, sortedValues, imgstats::SortParams(), stream);
 }
 
 //! cv::imgstats::gather on the GPU.
-CV_EXPORTS void gather(InputArray src, InputArray indices, OutputArray dst, imgstats::Records records, Stream& stream = Stream::Null());
+CV_EXPORTS void gather(InputArray src, InputArray indices, OutputArray dst, imgstats::Records records,
+                       Stream& stream = Stream::Null());
 
 //! cv::imgstats::topK on the GPU. The count stays on the device.
 CV_EXPORTS void topK(InputArray src, OutputArray values, OutputArray indices, int k, const imgstats::TopKParams& params,

@@ -12,8 +12,8 @@ namespace imgstats {
 //! @addtogroup imgstats
 //! @{
 
-// Every sort is stable and puts NaN last, in both directions. The two zeros are equal, and every key keeps its bits. Keys have
-// one channel of any depth.
+// Every sort is stable and puts NaN last, in both directions. The two zeros are equal, and every key keeps its bits.
+// Keys have one channel of any depth.
 
 //! Beside cv::SortFlags: the whole array is one sequence, in row-major order.
 constexpr int SORT_WHOLE = 2; // NOLINT(readability-identifier-naming): as OpenCV's flags
@@ -24,7 +24,8 @@ constexpr int SORT_UNSIGNED = 256; // NOLINT(readability-identifier-naming)
 
 @param src The keys. A whole array has fewer than 2^32.
 @param dst Of the same size and type; may be src.
-@param flags cv::SORT_EVERY_ROW, cv::SORT_EVERY_COLUMN or SORT_WHOLE, with cv::SORT_DESCENDING and SORT_UNSIGNED if wanted.
+@param flags cv::SORT_EVERY_ROW, cv::SORT_EVERY_COLUMN or SORT_WHOLE, with cv::SORT_DESCENDING and SORT_UNSIGNED if
+wanted.
 */
 CV_EXPORTS void sort(InputArray src, OutputArray dst, int flags);
 
@@ -45,8 +46,8 @@ struct SortParams {
     SortParams(int sortFlags = SORT_ASCENDING) : flags(sortFlags) {}
 
     int flags; //!< cv::SORT_ASCENDING or cv::SORT_DESCENDING, with SORT_UNSIGNED if wanted.
-    /** Empty, or the records of each value array. If empty they are its elements, its rows or its columns, whichever are
-    as many as the keys. A square matrix is then refused, so give these wherever one can occur. */
+    /** Empty, or the records of each value array. If empty they are its elements, its rows or its columns, whichever
+    are as many as the keys. A square matrix is then refused, so give these wherever one can occur. */
     std::vector<Records> records;
 };
 
@@ -58,8 +59,8 @@ struct SortParams {
 @param sortedValues A std::vector that receives the reordered arrays; may be values itself.
 @param params The direction and the records.
 */
-CV_EXPORTS void sortByKey(InputArray keys, InputArrayOfArrays values, OutputArray sortedKeys, OutputArrayOfArrays sortedValues,
-                          const SortParams& params = SortParams());
+CV_EXPORTS void sortByKey(InputArray keys, InputArrayOfArrays values, OutputArray sortedKeys,
+                          OutputArrayOfArrays sortedValues, const SortParams& params = SortParams());
 
 /** @brief Picks records by their indices. An index with no record, such as -1, gives NaN, or 0 in an integer array.
 
@@ -98,8 +99,9 @@ Where fewer than k count, the rest of the row has the index -1 and the value NaN
 @param mask Empty, or CV_8UC1 of the size of src. An element is left out where it is 0.
 @param count If wanted, a column of CV_32S: how many were found in each row.
 */
-CV_EXPORTS void topK(InputArray src, OutputArray values, OutputArray indices, int k, const TopKParams& params = TopKParams(),
-                     InputArray mask = noArray(), OutputArray count = noArray());
+CV_EXPORTS void topK(InputArray src, OutputArray values, OutputArray indices, int k,
+                     const TopKParams& params = TopKParams(), InputArray mask = noArray(),
+                     OutputArray count = noArray());
 
 //! @}
 

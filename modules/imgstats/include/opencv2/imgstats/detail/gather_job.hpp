@@ -19,7 +19,9 @@ struct GatherJob {
 
     static int64_t countOf(const Shape& array, Records records)
     {
-        return records == RECORDS_ELEMENTS ? array.pixels() : (records == RECORDS_ROWS || records == RECORDS_WITHIN_COLUMNS ? array.rows : array.cols);
+        return records == RECORDS_ELEMENTS
+                   ? array.pixels()
+                   : (records == RECORDS_ROWS || records == RECORDS_WITHIN_COLUMNS ? array.rows : array.cols);
     }
 
     //! Of a missing sample, repeated over 8 bytes.
@@ -43,8 +45,9 @@ struct Picker {
     size_t elementBytes;
 
     explicit Picker(const GatherJob& job)
-        : elements(Sequence::of(job.src)), indices(job.indices), src(job.src.view<const uint8_t>()), records(job.records), choices(job.choices),
-          width(job.records == RECORDS_ROWS ? 1 : job.dst.cols), elementBytes(job.records == RECORDS_ROWS ? job.dst.rowBytes() : job.dst.pixelBytes())
+        : elements(Sequence::of(job.src)), indices(job.indices), src(job.src.view<const uint8_t>()),
+          records(job.records), choices(job.choices), width(job.records == RECORDS_ROWS ? 1 : job.dst.cols),
+          elementBytes(job.records == RECORDS_ROWS ? job.dst.rowBytes() : job.dst.pixelBytes())
     {}
 
     IMGSTATS_HOST_DEVICE uint32_t indexAt(uint32_t y, uint32_t x) const

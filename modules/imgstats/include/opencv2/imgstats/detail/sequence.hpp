@@ -12,11 +12,18 @@ namespace cv::imgstats::detail {
 class Sequence {
 public:
     Sequence() = default;
-    Sequence(void* data, size_t spacing) : data_(static_cast<uint8_t*>(data)), spacing_(static_cast<uint32_t>(spacing)) {}
+    Sequence(void* data, size_t spacing) : data_(static_cast<uint8_t*>(data)), spacing_(static_cast<uint32_t>(spacing))
+    {}
 
     //! Row after row.
-    static Sequence of(const Plane& plane) { return {plane.data, plane.cols, plane.pixelBytes(), plane.rows, plane.step}; }
-    static Sequence byColumns(const Plane& plane) { return {plane.data, plane.rows, plane.step, plane.cols, plane.pixelBytes()}; }
+    static Sequence of(const Plane& plane)
+    {
+        return {plane.data, plane.cols, plane.pixelBytes(), plane.rows, plane.step};
+    }
+    static Sequence byColumns(const Plane& plane)
+    {
+        return {plane.data, plane.rows, plane.step, plane.cols, plane.pixelBytes()};
+    }
 
     IMGSTATS_HOST_DEVICE bool given() const { return data_ != nullptr; }
     bool isPacked(size_t elementBytes) const { return spacing_ == elementBytes; }
@@ -28,7 +35,10 @@ public:
         return other;
     }
 
-    IMGSTATS_HOST_DEVICE uint8_t* at(uint32_t i) const { return data_ + (spacing_ != 0 ? int64_t{i} * spacing_ : pitch_.offsetOf(i)); }
+    IMGSTATS_HOST_DEVICE uint8_t* at(uint32_t i) const
+    {
+        return data_ + (spacing_ != 0 ? int64_t{i} * spacing_ : pitch_.offsetOf(i));
+    }
 
     //! Elements that are evenly spaced.
     struct Even {
@@ -43,7 +53,8 @@ public:
     {
         if (spacing_ != 0)
             return {at(first), spacing_};
-        const bool isEven = pitch_.step() <= UINT32_MAX && at(first + count - 1) - at(first) == (count - 1) * pitch_.step();
+        const bool isEven =
+            pitch_.step() <= UINT32_MAX && at(first + count - 1) - at(first) == (count - 1) * pitch_.step();
         return {isEven ? at(first) : nullptr, static_cast<uint32_t>(pitch_.step())};
     }
 
@@ -54,7 +65,8 @@ private:
         lattice.enclose(std::max(inner, 1), static_cast<int64_t>(innerStep));
         lattice.enclose(std::max(outer, 1), static_cast<int64_t>(outerStep));
         pitch_ = Pitch<int64_t>(lattice);
-        const int64_t step = inner <= 1 && outer <= 1 ? static_cast<int64_t>(std::min(innerStep, outerStep)) : pitch_.step();
+        const int64_t step =
+            inner <= 1 && outer <= 1 ? static_cast<int64_t>(std::min(innerStep, outerStep)) : pitch_.step();
         spacing_ = !pitch_.hasGaps() && step <= UINT32_MAX ? static_cast<uint32_t>(step) : 0;
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The order of the sorts, for keys of any depth in either direction, chosen at run time so that one kernel serves them all.
+// The order of the sorts, for keys of any depth in either direction, chosen at run time so that one kernel serves them
+// all.
 
 #include <cstdint>
 
@@ -114,7 +115,8 @@ struct KeyOrder {
 #endif
         if (depth == CV_16F || depth == CV_32F || depth == CV_64F)
             return {bytes, Kind::kFloating, depth == CV_16F ? 10 : (depth == CV_32F ? 23 : 52), descending};
-        return {bytes, isUnsigned || depth == CV_8U || depth == CV_16U ? Kind::kUnsigned : Kind::kSigned, 0, descending};
+        return {bytes, isUnsigned || depth == CV_8U || depth == CV_16U ? Kind::kUnsigned : Kind::kSigned, 0,
+                descending};
     }
 
     template <class Key>
@@ -141,12 +143,16 @@ struct KeyOrder {
         const auto bitsCodec = codec<uint64_t>();
         const uint64_t bits = bitsCodec.decode(key);
         if (kind != Kind::kFloating)
-            return bits < bitsCodec.sign || kind == Kind::kUnsigned ? bits : -static_cast<long double>(bitsCodec.top - bits + 1);
+            return bits < bitsCodec.sign || kind == Kind::kUnsigned
+                       ? bits
+                       : -static_cast<long double>(bitsCodec.top - bits + 1);
         const uint64_t magnitude = bits & ~bitsCodec.sign;
         const auto exponent = static_cast<int>(magnitude >> fractionBits);
         const auto bias = static_cast<int>(bitsCodec.infinity >> fractionBits) / 2;
         const uint64_t significand = magnitude - (static_cast<uint64_t>(std::max(exponent - 1, 0)) << fractionBits);
-        const double size = magnitude == bitsCodec.infinity ? kHighest<double> : std::ldexp(static_cast<double>(significand), std::max(exponent, 1) - bias - fractionBits);
+        const double size = magnitude == bitsCodec.infinity ? kHighest<double>
+                                                            : std::ldexp(static_cast<double>(significand),
+                                                                         std::max(exponent, 1) - bias - fractionBits);
         return bits == magnitude ? size : -size;
     }
 };

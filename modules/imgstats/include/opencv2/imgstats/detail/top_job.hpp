@@ -36,7 +36,8 @@ struct TopJob {
     IMGSTATS_HOST_DEVICE void put(const KeyCodec<Key>& codec, uint32_t row, uint32_t rank, int index) const
     {
         if (values.given())
-            codec.store(values.at(row * k + rank), index >= 0 ? codec.load(src.at(row * length + index)) : codec.filler());
+            codec.store(values.at(row * k + rank),
+                        index >= 0 ? codec.load(src.at(row * length + index)) : codec.filler());
         if (indices.given())
             *reinterpret_cast<int*>(indices.at(row * k + rank)) = index;
     }
@@ -52,10 +53,13 @@ struct TopJob {
 inline void applyThreshold(TopJob& job, double threshold)
 {
     const auto codec = job.order.codec<uint64_t>();
-    const auto [best, worst] = codec.isFloating() ? std::pair<uint64_t, uint64_t>(std::minmax(codec.encode(codec.infinity), codec.encode(codec.infinity | codec.sign)))
-                                                  : std::pair<uint64_t, uint64_t>(0, codec.top);
+    const auto [best, worst] =
+        codec.isFloating() ? std::pair<uint64_t, uint64_t>(
+                                 std::minmax(codec.encode(codec.infinity), codec.encode(codec.infinity | codec.sign)))
+                           : std::pair<uint64_t, uint64_t>(0, codec.top);
     const auto passes = [&](uint64_t key) {
-        return std::isnan(threshold) || (job.order.descending ? job.order.valueOf(key) >= threshold : job.order.valueOf(key) <= threshold);
+        return std::isnan(threshold) ||
+               (job.order.descending ? job.order.valueOf(key) >= threshold : job.order.valueOf(key) <= threshold);
     };
     job.admitsNothing = !passes(best);
     job.worstKey = best;
@@ -70,22 +74,34 @@ inline void applyThreshold(TopJob& job, double threshold)
 
 //! A job for each stretch of rows.
 template <class Call>
-std::vector<TopJob> describeTop(Call& call, InputArray array, OutputArray values, OutputArray indices, int k, const TopKParams& params,
-                                InputArray maskArray, OutputArray count)
+std::vector<TopJob> describeTop(Call& call, InputArray array, OutputArray values, OutputArray indices, int k,
+                                const TopKParams& params, InputArray maskArray, OutputArray count)
 {
     const auto [src, mask] = takeMasked(call, array, maskArray);
     const KeyOrder order = checkKeys(call, src, !params.smallest, params.unsignedKeys);
     call.require(k >= 1, "k", "be at least 1", k);
     call.require(!params.whole || src.pixels() <= INT_MAX, src, "have fewer than 2^31 elements");
     // These fill every key, and leave none for a masked element.
-    call.require(mask.empty() || order.bytes < 8 || order.kind == KeyOrder::Kind::kFloating, src, "not be of 64-bit integers if there is a mask");
+    call.require(mask.empty() || order.bytes < 8 || order.kind == KeyOrder::Kind::kFloating, src,
+                 "not be of 64-bit integers if there is a mask");
 
     const int rows = params.whole ? 1 : src.rows;
     const auto optional = [&](OutputArray dst, const char* name, int cols, int type) {
         return dst.needed() ? call.output(dst, name, {rows, cols, type}) : Plane();
     };
-    const Plane planes[] = {src, mask, optional(values, "values", k, src.type), optional(indices, "indices", k, CV_32SC1), optional(count, "count", 1, CV_32SC1)};
-    TopJob job{order, 0, static_cast<uint32_t>(params.whole ? src.pixels() : src.cols), static_cast<uint32_t>(k), 0, false, {}, {}, {}, {}, {}};
+    const Plane planes[] = {src, mask, optional(values, "values", k, src.type),
+                            optional(indices, "indices", k, CV_32SC1), optional(count, "count", 1, CV_32SC1)};
+    TopJob job{order,
+               0,
+               static_cast<uint32_t>(params.whole ? src.pixels() : src.cols),
+               static_cast<uint32_t>(k),
+               0,
+               false,
+               {},
+               {},
+               {},
+               {},
+               {}};
     applyThreshold(job, params.threshold);
 
     std::vector<TopJob> jobs;
@@ -94,7 +110,8 @@ std::vector<TopJob> describeTop(Call& call, InputArray array, OutputArray values
         job.rows = static_cast<uint32_t>(std::min(perJob, rows - first));
         const Plane* plane = planes;
         for (Sequence* sequence : {&job.src, &job.mask, &job.values, &job.indices, &job.counts}) {
-            *sequence = plane->empty() ? Sequence() : Sequence::of(*plane).shifted(first * static_cast<int64_t>(plane->step));
+            *sequence =
+                plane->empty() ? Sequence() : Sequence::of(*plane).shifted(first * static_cast<int64_t>(plane->step));
             ++plane;
         }
         jobs.push_back(job);
