@@ -67,7 +67,8 @@ __global__ void superpixelKernel(cv::cudev::GlobPtrSz<int> labels, int side, int
     const int x = static_cast<int>(blockIdx.y * kThreads + threadIdx.x);
     const int y = static_cast<int>(blockIdx.x);
     const auto cellOf = [&](int along, int across, int length) {
-        return min(max(static_cast<int>((along + side * 3 / 16 * sin(across / 9.0)) / side), 0), (length - 1) / side);
+        const int sway = side * 3 / 16;
+        return min(max(static_cast<int>((along + sway * sin(across / 9.0)) / side), 0), (length - 1) / side);
     };
     if (x < labels.cols)
         labels(y, x) = (cellOf(y, x, labels.rows) * ((labels.cols - 1) / side + 1) + cellOf(x, y, labels.cols)) % most;

@@ -112,7 +112,7 @@ __global__ void segmentKernel(const float* src, const int* labels, unsigned samp
 __global__ void divideRowsKernel(float* sums, const int* counts, unsigned results, unsigned channels)
 {
     if (const unsigned i = blockIdx.x * kThreads + threadIdx.x; i < results)
-        sums[i] /= static_cast<float>(counts[i / channels]);
+        sums[i] /= static_cast<float>(counts[i / channels]); // NOLINT(bugprone-integer-division): it is an index
 }
 
 //! All bits set are a NaN for an empty cell, and as an integer lower than any positive float.

@@ -11,7 +11,9 @@ ABSENT_HEADERS = ["texture_fetch_functions.h", "curand_mtgp32_kernel.h"]
 # Intrinsics that nvcc has and Clang lacks.
 ABSENT_INTRINSICS = """
 template <class T> __device__ T __ldcs(const T*);
+template <class T> __device__ T __ldcg(const T*);
 template <class T> __device__ void __stcs(T*, T);
+template <class T> __device__ void __stwb(T*, T);
 """
 
 

@@ -130,8 +130,9 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
 #pragma unroll 1
     for (int turn = 0; turn < turns; ++turn) {
         const uintptr_t row = __shfl_sync(kAllLanes, ownRow, turn * Team::kTeams + Team::team());
-        const Bracket found =
-            select<kSize>(reinterpret_cast<const float*>(row) + Team::member(), present, quantiles, words);
+        const auto* samples =
+            reinterpret_cast<const float*>(row); // NOLINT(performance-no-int-to-ptr): shuffles take integers
+        const Bracket found = select<kSize>(samples + Team::member(), present, quantiles, words);
         kept = turn == Team::member() ? found : kept;
     }
 

@@ -56,7 +56,7 @@ void poolInTiles(Workspace& workspace, const PoolJob& job);
 bool readsThroughOrder(const PoolJob& job);
 
 //! Any partial, with no atomics: equal groups give equal bits.
-void poolGroups(Workspace& workspace, const PoolJob& job, const Groups& groups, bool followsKernel);
+void poolGroups(Workspace& workspace, PoolJob job, const Groups& groups, bool followsKernel);
 
 //! The channel count of interleaved copies is a multiple of this.
 int interleavingWidth(int channels);

@@ -129,9 +129,8 @@ bool readsThroughOrder(const PoolJob& job)
     return !interleavesFirst(job) || job.samples.resampling.given() || reportsPoints(job.results);
 }
 
-void poolGroups(Workspace& workspace, const PoolJob& wanted, const Groups& groups, bool followsKernel)
+void poolGroups(Workspace& workspace, PoolJob job, const Groups& groups, bool followsKernel)
 {
-    PoolJob job = wanted;
     const bool copies = interleavesFirst(job);
     const bool resamples = job.samples.resampling.given();
     if (resamples && !copies)

@@ -11,6 +11,12 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 
+__device__ uint8_t* blockMemory()
+{
+    extern __shared__ uint4 memory[];
+    return reinterpret_cast<uint8_t*>(memory);
+}
+
 //! Rows of one element from each of `length` stretches of a longer row, in their order.
 struct Sample {
     Divisor length;
@@ -113,7 +119,6 @@ __device__ __forceinline__ void cutTile(const Pass<Key>& pass, const BlockSorter
 template <class Key>
 __global__ void __launch_bounds__(kMostThreads) stretchKernel(const __grid_constant__ Pass<Key> pass)
 {
-    extern __shared__ uint4 memory[];
     const Tiles& tiles = pass.tiles;
     const bool takesRows = pass.rowsPerBlock > 0;
     if (takesRows)
@@ -126,7 +131,7 @@ __global__ void __launch_bounds__(kMostThreads) stretchKernel(const __grid_const
                                      : ::min(tiles.length, tiles.rowLength - offset);
     const RowDivisor rows(takesRows ? tiles.rowLength : count);
 
-    BlockSorter<Key> sorter(memory, pass.capacity);
+    BlockSorter<Key> sorter(blockMemory(), pass.capacity);
     const Stretch source(pass.samples, tiles.firstOf(row, tile));
     BlockTransfer<Key, Stretch> transfer(pass.transfer, source, sorter, count);
     transfer.sort(rows, {});
@@ -140,13 +145,11 @@ __global__ void __launch_bounds__(kMostThreads) stretchKernel(const __grid_const
 template <class Key>
 __global__ void __launch_bounds__(kMostThreads) bucketKernel(const __grid_constant__ Pass<Key> pass)
 {
-    extern __shared__ uint4 memory[];
     using Sorter = BlockSorter<Key>;
     releaseSuccessor();
-    Sorter sorter(memory, pass.capacity);
+    Sorter sorter(blockMemory(), pass.capacity);
     Bucket<Key> bucket(pass.tiles, pass.transfer.codec, pass.transfer.keys.from,
-                       reinterpret_cast<uint8_t*>(memory) + pass.capacity * Sorter::kBytesPerSlot + Sorter::kSpareBytes,
-                       pass.capacity);
+                       blockMemory() + pass.capacity * Sorter::kBytesPerSlot + Sorter::kSpareBytes, pass.capacity);
     awaitPredecessor();
     const KeyCodec<Key>& codec = pass.transfer.codec;
     const uint32_t inRow = blockIdx.x - bucket.row * pass.tiles.buckets;

@@ -34,7 +34,7 @@ enum FeatureSampling {
 
 /** As a number of segments: the highest label plus one. That may be at most 65536, or one more than the pixels of a
 map; relabel makes sparser labels dense. */
-enum { INFER_SEGMENTS = -1 };
+constexpr int INFER_SEGMENTS = -1; // NOLINT(readability-identifier-naming): as OpenCV's constants
 
 //! The options of the functions in this header.
 struct PoolParams {
