@@ -142,7 +142,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     for (int pass = 0; pass < passes.count; ++pass) {
         table.template count<kAccess>(columns);
         if (!alone && pass == 0)
-            cooperative_groups::this_grid().barrier_wait(std::exchange(cleared, {}));
+            cooperative_groups::this_grid().barrier_wait(decltype(cleared){cleared});
         if (!alone)
             table.addUp(passes, pass);
         table.pick(quantiles, alone, passes.searches);
