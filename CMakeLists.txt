@@ -25,6 +25,7 @@ endif()
 include(cmake/cuda.cmake)
 include(cmake/warnings.cmake)
 include(cmake/libraries.cmake)
+include(cmake/package.cmake)
 
 if(IMGSTATS_BUILD_SAMPLES)
     add_subdirectory(samples)

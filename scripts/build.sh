@@ -28,7 +28,7 @@ opencv_with_cuda() {
 
 configure() {
     local options=() opencv
-    apt_install build-essential cmake ninja-build libgtest-dev libbenchmark-dev libstb-dev
+    apt_install build-essential cmake git ninja-build libgtest-dev libbenchmark-dev libstb-dev
     if [[ $with_cuda == ON ]]; then
         opencv=$(opencv_with_cuda)
         options+=("-DOpenCV_DIR=$opencv")

@@ -26,3 +26,7 @@ if(IMGSTATS_BUILD_SAMPLES)
 endif()
 
 gtest_discover_tests(imgstats_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+
+foreach(route package git)
+    add_test(NAME Consumer.${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${route} ${PROJECT_BINARY_DIR} ${OpenCV_DIR})
+endforeach()

@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include <nvtx3/nvToolsExt.h>
 #include <opencv2/core/cuda_stream_accessor.hpp>
 
 #include "opencv2/imgstats/detail/host_arrays.hpp"
@@ -36,8 +37,18 @@ std::vector<std::pair<Plane, Plane>> pairPlanes(Tensor from, Tensor to)
 
 } // namespace
 
+ProfiledRange::ProfiledRange(const char* name)
+{
+    nvtxRangePushA(name);
+}
+
+ProfiledRange::~ProfiledRange()
+{
+    nvtxRangePop();
+}
+
 DeviceCall::DeviceCall(const char* function, cv::cuda::Stream& stream)
-    : Checker(function), Workspace(cv::cuda::StreamAccessor::getStream(stream)), waits_(Workspace::stream() == nullptr)
+    : Checker(function), Workspace(cv::cuda::StreamAccessor::getStream(stream)), range_(function), waits_(Workspace::stream() == nullptr)
 {}
 
 void DeviceCall::requireWaitable(const char* reason) const

@@ -13,6 +13,15 @@ namespace cv::imgstats::gpu {
 
 constexpr const char* kReturnsNumbers = "it returns numbers to the host, which its find... form does not";
 
+//! Shows a call by its name in a profiler.
+class ProfiledRange {
+public:
+    explicit ProfiledRange(const char* name);
+    ProfiledRange(const ProfiledRange&) = delete;
+    ProfiledRange& operator=(const ProfiledRange&) = delete;
+    ~ProfiledRange();
+};
+
 /** The arrays of one call, as planes in device memory. Take all inputs first: their memory is then kept alive even if
 an output replaces it. An output that is on the host, or would overwrite an input, is computed in scratch memory and
 copied by finish(). */
@@ -51,6 +60,7 @@ private:
     Tensor writeAside(const Tensor& output);
     void requireOneOutput(const _OutputArray& array, const char* name) const;
 
+    ProfiledRange range_;
     bool waits_;
     bool leavesPlanesOnHost_ = false;
     std::vector<cv::cuda::GpuMat> heldOnDevice_;

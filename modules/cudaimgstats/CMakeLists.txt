@@ -1,0 +1,16 @@
+# For a build inside OpenCV, through OPENCV_EXTRA_MODULES_PATH. The standalone build does not read this file.
+if(NOT HAVE_CUDA)
+    ocv_module_disable(cudaimgstats)
+endif()
+if(NOT ENABLE_CUDA_FIRST_CLASS_LANGUAGE OR CUDA_FAST_MATH)
+    message(FATAL_ERROR "cudaimgstats needs ENABLE_CUDA_FIRST_CLASS_LANGUAGE=ON, and CUDA_FAST_MATH=OFF for exact results")
+endif()
+
+set(the_description "NaN-aware statistics, tonemapping, pooling and sorting on the GPU")
+
+ocv_define_module(cudaimgstats opencv_imgstats opencv_cudev)
+
+target_compile_features(${the_module} PRIVATE cxx_std_17 cuda_std_17)
+target_compile_options(${the_module} PRIVATE
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-fast-math> $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+ocv_target_link_libraries(${the_module} PRIVATE CUDA::cudart${CUDA_LIB_EXT} ${CMAKE_DL_LIBS})
