@@ -48,7 +48,8 @@ ProfiledRange::~ProfiledRange()
 }
 
 DeviceCall::DeviceCall(const char* function, cv::cuda::Stream& stream)
-    : Checker(function), Workspace(cv::cuda::StreamAccessor::getStream(stream)), range_(function), waits_(Workspace::stream() == nullptr)
+    : Checker(function), Workspace(cv::cuda::StreamAccessor::getStream(stream)), range_(function),
+      waits_(Workspace::stream() == nullptr)
 {}
 
 void DeviceCall::requireWaitable(const char* reason) const

@@ -10,12 +10,6 @@
 
 namespace cv::imgstats::gpu {
 
-inline int knob(const char* name, int usual)
-{
-    const char* v = getenv(name);
-    return v ? atoi(v) : usual;
-}
-
 //! A 32-bit word that moves with each key. Without `from`, it is the key's index in its row.
 struct Cargo {
     Sequence from;

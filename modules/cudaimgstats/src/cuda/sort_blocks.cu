@@ -235,20 +235,20 @@ private:
 
     void sortTiles(Workspace& workspace, Pass<Key> pass, Start start) const
     {
-        // Larger blocks make longer runs, but leave a multiprocessor nothing to do while they wait for memory.
-        constexpr uint32_t kShortestTile = 1024;
+        constexpr int64_t kShortestTile = 1024;
+        constexpr int64_t kFillPercent = 70;
         Tiles& tiles = pass.tiles;
-        const int threads =
-            tiles.rowLength > longestRow(kMostThreads / 2) * knob("BIG", 40) / 100 ? kMostThreads : kMostThreads / 2;
+        // Larger blocks make longer runs, but leave a multiprocessor nothing to do while they wait for memory.
+        const int threads = tiles.rowLength > longestRow(kMostThreads / 2) * 2 / 5 ? kMostThreads : kMostThreads / 2;
         pass.capacity = capacityOf(threads, true);
-        const int64_t share = std::max<int64_t>(shareOf(pass, threads), knob("TILE", kShortestTile));
+        const int64_t share = std::max<int64_t>(shareOf(pass, threads), kShortestTile);
         tiles.perRow = ceilDiv<uint32_t>(tiles.rowLength, std::min<int64_t>(share, pass.capacity));
         tiles.length = ceilDiv(tiles.rowLength, tiles.perRow);
         tiles.perRow = ceilDiv(tiles.rowLength, tiles.length);
-        tiles.buckets = ceilDiv<uint32_t>(
-            tiles.rowLength, std::min<int64_t>(share * knob("BS", 100) / 100, pass.capacity * knob("FILL", 70) / 100));
+        tiles.buckets =
+            ceilDiv<uint32_t>(tiles.rowLength, std::min<int64_t>(share, pass.capacity * kFillPercent / 100));
         // The fuller the buckets, the closer to their mean they must be.
-        const int thinning = share > pass.capacity * 6 / 10 ? knob("THIN", 5) : knob("THIN0", 4);
+        const int thinning = share > pass.capacity * 6 / 10 ? 5 : 4;
 
         const size_t count = size_t{pass.rows} * tiles.rowLength;
         const size_t splitters = size_t{pass.rows} * tiles.buckets;
