@@ -59,4 +59,11 @@ TYPED_TEST(Gather, WorksInPlaceAndOnNothing)
     EXPECT_TRUE(array.empty());
 }
 
+TYPED_TEST(Gather, GrowsAStdVectorThatIsAlsoItsInput)
+{
+    std::vector<float> values{3, 1};
+    TypeParam::gather(values, std::vector(5000, 0), values, RECORDS_ELEMENTS);
+    EXPECT_EQ(values, std::vector(5000, 3.0F));
+}
+
 } // namespace

@@ -110,6 +110,18 @@ TYPED_TEST(Luminance, HistogramSpansTheImageOrAGivenRange)
     EXPECT_TRUE(sameValues(histogramOf<TypeParam>(row({7, 7}), 2), row({2, 0}, CV_64F)));
 }
 
+TYPED_TEST(Luminance, HistogramOverTheMeasuredRangeLosesNoPixel)
+{
+    cv::RNG random(2);
+    for (int round = 0; round < 20; ++round) {
+        const cv::Mat src = randomRadiance({1 + round % 4, 1}, CV_32FC3, random);
+        double low = 0;
+        double high = 0;
+        TypeParam::logLuminanceMinMax(TypeParam::put(src), &low, &high);
+        EXPECT_EQ(cv::sum(histogramOf<TypeParam>(src, 8, low, high))[0], src.cols);
+    }
+}
+
 TYPED_TEST(Luminance, HistogramOfAPhotographMatchesTheReference)
 {
     constexpr int kBins = 8192;

@@ -67,6 +67,18 @@ TYPED_TEST(Tonemap, DrawsBlackAndWhiteWhereThereIsNothingToMeter)
     }
 }
 
+TYPED_TEST(Tonemap, StillDrawsWithAnEmptyMaskOrAWeightOfZero)
+{
+    for (const TonemapOperator op : kOperators) {
+        TonemapParams params = paramsFor(op);
+        EXPECT_TRUE(sameValues(tonemapped<TypeParam>(row({0.18}), params, row({0}, CV_8U)), row({118}, CV_8U), 10))
+            << op;
+        params.weights = {0, 1, 0};
+        EXPECT_TRUE(sameBits(tonemapped<TypeParam>(row({kInf, 1, 1}, CV_32FC3), params), row({255, 255, 255}, CV_8UC3)))
+            << op;
+    }
+}
+
 TYPED_TEST(Tonemap, StaysWithinRangeOnAwkwardValuesAndSizes)
 {
     cv::RNG random(1);
@@ -290,6 +302,10 @@ TYPED_TEST(Tonemap, VideoAdaptsByTimeAndNotByFrames)
     EXPECT_TRUE(sameValues(picture, tonemapped<TypeParam>(bright, lagging), 1));
     video.tonemapper->setParams(lagging);
     EXPECT_TRUE(sameValues(video.next(bright, 100), picture, 1));
+    for (const TonemapOperator op : {TONEMAP_HISTOGRAM, TONEMAP_FILMIC}) {
+        video.tonemapper->setParams(paramsFor(op));
+        EXPECT_TRUE(sameBits(video.next(dim, 0), tonemapped<TypeParam>(dim, paramsFor(op))));
+    }
 }
 
 TYPED_TEST(Tonemap, VideoKeepsItsExposureThroughAnEmptyFrameUntilReset)

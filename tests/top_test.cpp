@@ -62,7 +62,7 @@ TYPED_TEST(TopK, PadsWhatItDoesNotFind)
     EXPECT_TRUE(sameBits(TypeParam::get(indices), row({-1, -1}, CV_32S)));
 }
 
-TYPED_TEST(TopK, ComparesWithTheThresholdExactly)
+TYPED_TEST(TopK, ComparesWithTheThresholdInTheDepthOfTheInput)
 {
     const auto countAbove = [](const cv::Mat& src, double threshold, bool isUnsigned = false) {
         TopKParams params;
@@ -70,8 +70,8 @@ TYPED_TEST(TopK, ComparesWithTheThresholdExactly)
         params.unsignedKeys = isUnsigned;
         return topOf<TypeParam>(src, 9, params).count.template at<int>(0);
     };
-    EXPECT_EQ(countAbove(row({0.7}), 0.7), 0) << "the nearest float is lower";
-    EXPECT_EQ(countAbove(row({0.7}), 0.7F), 1);
+    EXPECT_EQ(countAbove(row({0.7}), 0.7), 1) << "although the nearest float is lower";
+    EXPECT_EQ(countAbove(row({0.7}), 0.7000001), 0);
     EXPECT_EQ(countAbove(row({-0.0, -1e-45, kInf}), 0), 2);
     EXPECT_EQ(countAbove(row({3, 4, 255}, CV_8U), 3.5), 2);
     EXPECT_EQ(countAbove(row({3, 4, 255}, CV_8U), 256), 0);

@@ -25,10 +25,24 @@ Tensor HostCall::holdTensor(const Mat& mat, ArgumentName name)
     return tensor;
 }
 
+void HostCall::noteVector(const _InputArray& array)
+{
+    if (array.kind() == _InputArray::STD_VECTOR)
+        inputVectors_.push_back(array.getObj());
+}
+
+Mat HostCall::createOutput(OutputArray array, const std::vector<int>& sizes, int type, int index)
+{
+    if (std::find(inputVectors_.begin(), inputVectors_.end(), array.getObj()) == inputVectors_.end())
+        return createMat(array, sizes, type, index);
+    return pendingVectors_.emplace_back(Mat(sizes, type), array).first;
+}
+
 Plane HostCall::input(InputArray array, const char* name)
 {
     requireOnHost(array, name);
     requireOneArray(*this, array, name);
+    noteVector(array);
     const Plane plane = hold(array.getMat(), {name});
     inputs_.emplace_back(plane);
     return plane;
@@ -42,8 +56,9 @@ std::vector<Plane> HostCall::inputs(InputArrayOfArrays arrays, const char* name)
     arrays.getMatVector(mats);
     std::vector<Plane> planes;
     planes.reserve(mats.size());
+    const bool ownsNothing = arrays.kind() == _InputArray::STD_VECTOR_VECTOR;
     for (const Mat& mat : mats)
-        planes.push_back(hold(mat, {name, static_cast<int>(planes.size())}));
+        planes.push_back(hold(ownsNothing ? mat.clone() : mat, {name, static_cast<int>(planes.size())}));
     inputs_.insert(inputs_.end(), planes.begin(), planes.end());
     return planes;
 }
@@ -52,6 +67,7 @@ Tensor HostCall::tensorInput(InputArray array, const char* name)
 {
     requireOnHost(array, name);
     requireOneArray(*this, array, name);
+    noteVector(array);
     Tensor tensor = holdTensor(array.getMat(), {name});
     inputs_.emplace_back(tensor);
     return tensor;
@@ -64,7 +80,7 @@ const Mat& HostCall::writeAside(const Mat& output)
 
 Plane HostCall::create(OutputArray array, ArgumentName name, const Shape& shape, Writes writes)
 {
-    const Mat mat = createMat(array, shape, name.index);
+    const Mat mat = createOutput(array, {shape.rows, shape.cols}, shape.type, name.index);
     const Plane plane = hold(mat, name);
     return wouldClobber(plane, inputs_, writes) ? Plane::of(writeAside(mat), name) : plane;
 }
@@ -103,7 +119,7 @@ Tensor HostCall::tensorOutput(OutputArray array, ArgumentName name, const std::v
 {
     if (name.index < 0)
         requireOneOutput(array, name.text);
-    const Mat mat = createMat(array, sizes, type, name.index);
+    const Mat mat = createOutput(array, sizes, type, name.index);
     const Tensor tensor = holdTensor(mat, name);
     const bool direct = (mat.dims == 2 || tensor.isContinuous()) && !wouldClobber(tensor, inputs_, Writes::kAnywhere);
     return direct ? tensor : tensor.packedAt(writeAside(mat).data);
@@ -113,6 +129,8 @@ void HostCall::finish()
 {
     for (const auto& [aside, output] : pendingCopies_)
         aside.copyTo(output);
+    for (const auto& [aside, vector] : pendingVectors_)
+        aside.copyTo(createMat(vector, std::vector<int>(aside.size.p, aside.size.p + aside.dims), aside.type(), -1));
 }
 
 } // namespace cv::imgstats::detail

@@ -34,12 +34,17 @@ private:
     void requireOneOutput(const _OutputArray& array, const char* name) const;
     Plane hold(const Mat& mat, ArgumentName name);
     Tensor holdTensor(const Mat& mat, ArgumentName name);
+    void noteVector(const _InputArray& array);
+    Mat createOutput(OutputArray array, const std::vector<int>& sizes, int type, int index);
     Plane create(OutputArray array, ArgumentName name, const Shape& shape, Writes writes);
     const Mat& writeAside(const Mat& output);
 
     std::vector<Mat> held_;
     std::vector<Footprint> inputs_;
     std::vector<std::pair<Mat, Mat>> pendingCopies_;
+    //! No header can keep the memory of a std::vector alive, so one that is also an input is resized last.
+    std::vector<const void*> inputVectors_;
+    std::vector<std::pair<Mat, _OutputArray>> pendingVectors_;
 };
 
 } // namespace cv::imgstats::detail

@@ -20,7 +20,11 @@ public:
     }
 
     void reset() override { memory_.fill(missing<float>()); }
-    void setParams(const TonemapParams& params) override { adaptation_.setParams(params); }
+    void setParams(const TonemapParams& params) override
+    {
+        if (!adaptation_.setParams(params))
+            reset();
+    }
 
 private:
     Adaptation adaptation_;

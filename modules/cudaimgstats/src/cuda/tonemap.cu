@@ -16,10 +16,12 @@ public:
     void process(InputArray src, OutputArray dst, double seconds, InputArray mask, cv::cuda::Stream& stream) override
     {
         DeviceCall call("Tonemapper::process", stream);
-        if (!memory_) {
-            call.requireWaitable("it allocates the exposure's memory, so process one frame before capturing");
-            memory_ = allocateLasting(kBytes);
+        if (isStale_) {
+            call.requireWaitable("it starts a new exposure, so process one frame before capturing");
+            if (!memory_)
+                memory_ = allocateLasting(kBytes);
             forget(call);
+            isStale_ = false;
         }
         DevicePasses passes(call);
         adaptation_.process(call, passes, src, dst, seconds, mask, reinterpret_cast<float*>(memory_.get()));
@@ -33,7 +35,7 @@ public:
         call.finish();
     }
 
-    void setParams(const TonemapParams& params) override { adaptation_.setParams(params); }
+    void setParams(const TonemapParams& params) override { isStale_ = !adaptation_.setParams(params) || isStale_; }
 
 private:
     static constexpr size_t kBytes = Adaptation::kLength * sizeof(float);
@@ -45,6 +47,7 @@ private:
     }
 
     Adaptation adaptation_;
+    bool isStale_ = true;
     DeviceMemory memory_{nullptr, cudaFree};
 };
 

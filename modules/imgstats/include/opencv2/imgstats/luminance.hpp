@@ -34,7 +34,8 @@ inline Vec3f rgbWeights()
 struct LuminanceParams {
     Vec3f weights = bgrWeights(); //!< Not used for a grey image.
 
-    //! The log luminances that a histogram spans, ends included. Give both, or neither for the image's own range.
+    //! The log luminances that a histogram spans, ends included to within 1e-5. Give both, or neither for the image's
+    //! own range.
     double histogramLow = std::numeric_limits<double>::quiet_NaN();
     double histogramHigh = std::numeric_limits<double>::quiet_NaN();
 };

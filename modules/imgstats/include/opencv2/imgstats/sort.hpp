@@ -83,7 +83,8 @@ struct TopKParams {
     bool smallest = false;     //!< Instead of the largest.
     bool whole = false;        //!< Of the whole array, in row-major order, instead of each row.
     bool unsignedKeys = false; //!< As SORT_UNSIGNED.
-    //! If set, only values of at least this count, or for the smallest, of at most this.
+    //! If set, only values of at least this count, or for the smallest, of at most this. It is rounded to
+    //! a floating depth first, so 0.7 admits 0.7F.
     double threshold = std::numeric_limits<double>::quiet_NaN();
 };
 

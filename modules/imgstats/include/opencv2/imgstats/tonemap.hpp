@@ -51,8 +51,8 @@ struct TonemapParams {
 
 /** @brief Turns a linear HDR image into a picture for display.
 
-Metering ignores black and pixels that are not finite. Except for TONEMAP_HISTOGRAM, it also ignores the brightest
-thousandth of the pixels and the unit of radiance. NaN comes out black and +inf white. Alpha is only clipped to 0..1.
+Metering ignores pixels that are not finite. Except for TONEMAP_HISTOGRAM, it also ignores black, the brightest
+thousandth of the rest, and the unit of radiance. NaN comes out black and +inf white. Alpha is only clipped to 0..1.
 
 @param src Linear grey, BGR or BGRA image: CV_32F, CV_16F, or CV_16U with 65535 as 1.
 @param dst Image of the same size and channel count; 8-bit sRGB by default.
@@ -96,7 +96,8 @@ public:
     //! Makes the next frame a first one, as after a cut.
     virtual void reset() = 0;
 
-    //! For the frames to come. The exposure carries over.
+    //! For the frames to come. The exposure carries over, unless it was fixed or only one of the two operators is
+    //! TONEMAP_HISTOGRAM.
     virtual void setParams(const TonemapParams& params) = 0;
 };
 

@@ -99,8 +99,8 @@ struct LuminanceBinner {
     Weights weights;
     int bins;
     const Interval<float>* measuredStops;
-    //! Without those: of aboveFloor, where the ends are sharper than among logarithms.
-    Interval<float> given{0, kHighest<float>};
+    Interval<float> givenStops{};
+    Interval<float> kept{0, kHighest<float>}; //!< Of aboveFloor.
 
     struct Prepared {
         Weights weights;
@@ -119,9 +119,7 @@ struct LuminanceBinner {
 
     IMGSTATS_HOST_DEVICE Prepared prepared() const
     {
-        const auto stops =
-            measuredStops != nullptr ? *measuredStops : Interval<float>{quickLog2(given.lo), quickLog2(given.hi)};
-        return {weights, {stops, bins}, given};
+        return {weights, {measuredStops != nullptr ? *measuredStops : givenStops, bins}, kept};
     }
 };
 
@@ -197,11 +195,18 @@ void runHistogram(Call& call, Passes& passes, InputArray src, OutputArray hist, 
     const double high = params.histogramHigh;
     const bool given = !std::isnan(low) || !std::isnan(high);
     call.require(!given || low >= -37, "params.histogramLow", "be at least -37, or NaN with histogramHigh", low);
-    call.require(!given || (high > low && high <= 38), "params.histogramHigh", "be above histogramLow, up to 38", high);
+    call.require(!given || (high >= low && high <= 38), "params.histogramHigh", "be from histogramLow to 38", high);
     double* dst = rowOfDoubles(call, hist, "hist", bins);
 
+    // A range that was measured and rounded must still hold the pixels at its ends.
+    constexpr double kTolerance = 1e-5;
+    const auto stops = [](double decades) { return static_cast<float>(decades * std::log2(10.0)); };
     const auto linear = [](double decades) { return static_cast<float>(std::pow(10.0, decades)); };
-    const LuminanceBinner binner = given ? LuminanceBinner{job.weights, bins, nullptr, {linear(low), linear(high)}}
+    const LuminanceBinner binner = given ? LuminanceBinner{job.weights,
+                                                           bins,
+                                                           nullptr,
+                                                           {stops(low), stops(high)},
+                                                           {linear(low - kTolerance), linear(high + kTolerance)}}
                                          : measuredBins(passes, job.images, job.weights, bins);
     passes.template inTeams<1024>(1, PublishCounts{passes.tally(job.images, binner, bins), bins, dst});
     call.finish();

@@ -184,7 +184,9 @@ public:
 
     IMGSTATS_HOST_DEVICE float operator()(float luminance, int /*x*/, int /*y*/) const
     {
-        return gain_ * levels_[bins_.of(luminance)];
+        // With nothing metered, the scene is shown as it is.
+        const float level = levels_[bins_.of(luminance)];
+        return gain_ * (isMissing(level) ? luminance : level);
     }
 
 private:

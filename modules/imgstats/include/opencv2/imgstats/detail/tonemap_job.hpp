@@ -2,6 +2,8 @@
 
 // The tonemapping calls: their checks, and the passes that they make.
 
+#include <utility>
+
 #include "opencv2/imgstats/detail/aliasing.hpp"
 #include "opencv2/imgstats/detail/local_tone.hpp"
 #include "opencv2/imgstats/tonemap.hpp"
@@ -29,6 +31,9 @@ public:
             check.require(weight >= 0 && total > 0 && std::isfinite(total), "params.weights",
                           "be finite, not negative and not all 0", weight);
         weights_ = Weights::of(Vec3d(params.weights) / total);
+        // An infinite colour times 0 would be NaN, and come out black.
+        for (float& weight : weights_.values)
+            weight = std::max(weight, FLT_MIN);
     }
 
     bool meters() const { return params_.exposure == 0; }
@@ -137,8 +142,7 @@ void runTonemapMetered(Call& call, Passes& passes, InputArray src, OutputArray d
 //! A Tonemapper but for its memory, which has kLength floats, all NaN after a reset.
 class Adaptation {
 public:
-    //! Both forms of metering, side by side.
-    static constexpr int kLength = Exposure::kLength + Equalise::kLength;
+    static constexpr int kLength = std::max(Exposure::kLength, Equalise::kLength);
 
     Adaptation(const TonemapParams& params, double seconds)
         : settings_(Checker("createTonemapper"), params), seconds_(seconds)
@@ -148,7 +152,12 @@ public:
                      seconds);
     }
 
-    void setParams(const TonemapParams& params) { settings_ = {Checker("Tonemapper::setParams"), params}; }
+    //! Returns whether the memory still holds an exposure that serves.
+    bool setParams(const TonemapParams& params)
+    {
+        const ToneSettings old = std::exchange(settings_, {Checker("Tonemapper::setParams"), params});
+        return old.meters() && old.equalises() == settings_.equalises();
+    }
 
     template <class Call, class Passes>
     void process(Call& call, Passes& passes, InputArray src, OutputArray dst, double seconds, InputArray mask,
@@ -156,8 +165,7 @@ public:
     {
         call.require(seconds >= 0, "seconds", "not be negative", seconds);
         const double rate = seconds_ > 0 ? -std::expm1(-seconds / seconds_) : 1;
-        runTonemap(call, passes, src, dst, settings_, mask,
-                   {memory + (settings_.equalises() ? Exposure::kLength : 0), static_cast<float>(rate)});
+        runTonemap(call, passes, src, dst, settings_, mask, {memory, static_cast<float>(rate)});
     }
 
 private:

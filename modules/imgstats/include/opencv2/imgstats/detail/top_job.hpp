@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "opencv2/imgstats/detail/masked_planes.hpp"
+#include "opencv2/imgstats/detail/option_checks.hpp"
 #include "opencv2/imgstats/detail/sequence.hpp"
 #include "opencv2/imgstats/detail/sort_key.hpp"
 #include "opencv2/imgstats/sort.hpp"
@@ -102,7 +103,8 @@ std::vector<TopJob> describeTop(Call& call, InputArray array, OutputArray values
                {},
                {},
                {}};
-    applyThreshold(job, params.threshold);
+    const bool isRounded = src.depth() == CV_32F || src.depth() == CV_16F;
+    applyThreshold(job, isRounded ? roundedTo(src.depth(), params.threshold) : params.threshold);
 
     std::vector<TopJob> jobs;
     const int64_t perJob = std::max<int64_t>((1 << 28) / std::max(job.length, job.k), 1);
