@@ -77,8 +77,8 @@ def print_losses(sweeps: list[dict[str, Any]], python_peers: dict[str, dict[str,
             | python_peers.get(name_of(point), {})
         ).items()
     ]
-    losses = [race for race in races if race[2] > race[3]]
-    print(f"{len(losses)} losses among {len(races)} races with a peer")
+    losses = [race for race in races if race[2] > 1.1 * race[3]]
+    print(f"{len(losses)} losses by more than a tenth among {len(races)} races with a peer")
     for name, rival, ours, ms in losses:
         print(f"  {name}, {rival}: {ms:.3g} ms, against {ours:.3g} ms ({ours / ms:.2f}×)")
 

@@ -37,17 +37,18 @@ testing::AssertionResult sortsStably(const cv::Mat& keys, bool descending, int a
     return sameBits(Gpu::get(alone), result);
 }
 
-TEST_F(GpuSort, KeysAreStableOnBothSidesOfTheRadixSort)
+TEST_F(GpuSort, HugeAndSmallArraysAreStableOnBothSidesOfTheRadixSort)
 {
     cv::RNG random(1);
-    for (const auto& [depth, length] : {std::pair{CV_8U, 1 << 12},
-                                        {CV_8S, 1 << 12},
-                                        {CV_16S, 1 << 18},
-                                        {CV_16F, 1 << 18},
-                                        {CV_32S, 1 << 20},
-                                        {CV_32F, 1 << 20}})
+    for (const auto& [depth, length, descending] : {std::tuple{CV_8U, 1 << 8, false},
+                                                    {CV_8U, 1 << 12, true},
+                                                    {CV_8S, 1 << 12, false},
+                                                    {CV_16U, 1 << 18, false},
+                                                    {CV_16F, 1 << 18, false},
+                                                    {CV_32S, 1 << 21, false},
+                                                    {CV_32F, 1 << 23, true}})
         for (const int extra : {0, 1})
-            EXPECT_TRUE(sortsStably(randomMat({length + extra, 1}, depth, Fill::kAwkward, random), random(2) == 0))
+            EXPECT_TRUE(sortsStably(randomMat({length + extra, 1}, depth, Fill::kAwkward, random), descending))
                 << depth << " " << extra;
     EXPECT_TRUE(sortsStably(randomMat({1501, 200}, CV_16F, Fill::kAwkward, random), true)) << "with gaps";
     for (const auto& [depth, length] : {std::pair{CV_8U, 1 << 20}, {CV_16F, 1 << 21}})

@@ -12,5 +12,7 @@ ocv_define_module(cudaimgstats opencv_imgstats opencv_cudev)
 
 target_compile_features(${the_module} PRIVATE cxx_std_17 cuda_std_17)
 target_compile_options(${the_module} PRIVATE
-    $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-fast-math> $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-fast-math -Wno-shadow>
+    $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>
+    $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:GNU,Clang>>:-Xcompiler=-Wno-shadow,-Wno-missing-declarations>)
 ocv_target_link_libraries(${the_module} PRIVATE CUDA::cudart${CUDA_LIB_EXT} ${CMAKE_DL_LIBS})

@@ -73,6 +73,7 @@ void sortInto(Workspace& workspace, const Key* keys, Key* sortedKeys, const uint
 template void sortInto(Workspace&, const uint8_t*, uint8_t*, const uint32_t*, uint32_t*, uint32_t);
 template void sortInto(Workspace&, const uint16_t*, uint16_t*, const uint32_t*, uint32_t*, uint32_t);
 template void sortInto(Workspace&, const uint32_t*, uint32_t*, const uint32_t*, uint32_t*, uint32_t);
+template void sortInto(Workspace&, const int32_t*, int32_t*, const uint32_t*, uint32_t*, uint32_t);
 template void sortInto(Workspace&, const uint64_t*, uint64_t*, const uint32_t*, uint32_t*, uint32_t);
 
 void sumBefore(Workspace& workspace, uint32_t* numbers, size_t count)

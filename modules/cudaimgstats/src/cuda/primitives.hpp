@@ -24,7 +24,7 @@ struct Sortable {
 template <class Key>
 void sortPairs(Workspace& workspace, Sortable<Key>& keys, Sortable<uint32_t>& values, uint32_t count, int bits);
 
-//! Stable, by all bits of unsigned keys. The inputs are kept, and the values may be null.
+//! Stable, by all bits of unsigned or int32_t keys. The inputs are kept, and the values may be null.
 template <class Key>
 void sortInto(Workspace& workspace, const Key* keys, Key* sortedKeys, const uint32_t* values, uint32_t* sortedValues,
               uint32_t count);

@@ -38,6 +38,13 @@ bool suitsBlocks(const Device& device, const Sorting& sorting);
 
 void sortInBlocks(Workspace& workspace, const Sorting& sorting, Start start);
 
+//! Each further type and direction would add to the library's size.
+inline bool radixTakesAsIs(const KeyOrder& order)
+{
+    return !order.descending &&
+           (order.kind == KeyOrder::Kind::kUnsigned || (order.kind == KeyOrder::Kind::kSigned && order.bytes == 4));
+}
+
 //! Row by row, with one word of cargo at most.
 void sortByRadix(const Workspace& workspace, const Sorting& sorting);
 

@@ -248,7 +248,8 @@ private:
         tiles.buckets =
             ceilDiv<uint32_t>(tiles.rowLength, std::min<int64_t>(share, pass.capacity * kFillPercent / 100));
         // The fuller the buckets, the closer to their mean they must be.
-        const int thinning = share > pass.capacity * 6 / 10 ? 5 : 4;
+        const int64_t percentFull = 100 * share / pass.capacity;
+        const uint32_t drawnPerBucket = percentFull < 40 ? 16 : (percentFull < 60 ? 23 : 32);
 
         const size_t count = size_t{pass.rows} * tiles.rowLength;
         const size_t splitters = size_t{pass.rows} * tiles.buckets;
@@ -261,19 +262,19 @@ private:
         const Sequence splitterKeys(scratch.next<uint8_t>(), keyBytes);
         auto* drawn = scratch.next<uint32_t>();
         tiles.cuts = scratch.next<uint16_t>();
-        pass.splitters = {Sample::of(tiles.buckets << thinning, tiles.rowLength), splitterKeys, drawn};
+        pass.splitters = {Sample::of(tiles.buckets * drawnPerBucket, tiles.rowLength), splitterKeys, drawn};
 
         Pass<Key> drawing = pass;
         drawing.transfer = {
             pass.transfer.codec, {pass.transfer.keys.from, splitterKeys}, 1, {{{}, {drawn, sizeof(uint32_t)}}}};
-        drawing.tiles = {tiles.buckets << thinning, 0, 0, 0, nullptr};
-        drawing.selection = Selection::of(drawing.tiles.rowLength, 0, thinning);
+        drawing.tiles = {tiles.buckets * drawnPerBucket, 0, 0, 0, nullptr};
+        drawing.selection = Selection::of(drawing.tiles.rowLength, 0, drawnPerBucket);
         CV_Assert(drawing.samples.count < Samples::kMost);
         drawing.samples.nested[drawing.samples.count++] = pass.splitters.sample;
         sort(workspace, drawing, start);
 
         Pass<Key> first = pass;
-        first.selection = Selection::of(tiles.rowLength, 0, 0);
+        first.selection = Selection::of(tiles.rowLength, 0);
         first.transfer.keys.to = pass.transfer.keys.from = keys;
         for (int word = 0; word < pass.transfer.words; ++word)
             first.transfer.cargo[word].to = pass.transfer.cargo[word].from = {words + word * count, sizeof(uint32_t)};
@@ -294,12 +295,14 @@ private:
 bool suitsBlocks(const Device& device, const Sorting& sorting)
 {
     // By the bytes of a key. A radix sort takes a pass for each, and so catches up sooner on narrow keys. It falls
-    // behind where it must take rows one by one, or fetch cargo afterwards.
-    constexpr int64_t kLongestAlone[] = {1 << 12, 1 << 18, 1 << 20, INT_MAX};
-    constexpr int64_t kLongestOtherwise[] = {1 << 20, 1 << 21, INT_MAX, INT_MAX};
+    // behind where keys must be rewritten for it, and further where it must take rows one by one or fetch cargo
+    // afterwards.
+    constexpr int64_t kLongest[3][4] = {{1 << 8, 1 << 18, 1 << 21, INT_MAX},
+                                        {1 << 12, 1 << 18, 1 << 23, INT_MAX},
+                                        {1 << 20, 1 << 21, INT_MAX, INT_MAX}};
     const SortJob& job = sorting;
-    const int64_t forSpeed =
-        (job.rows == 1 && sorting.words <= 1 ? kLongestAlone : kLongestOtherwise)[bitsFor(job.order.bytes) - 1];
+    const int handicap = job.rows > 1 || sorting.words > 1 ? 2 : (radixTakesAsIs(job.order) ? 0 : 1);
+    const int64_t forSpeed = kLongest[handicap][bitsFor(job.order.bytes) - 1];
     const int64_t forRoom = job.order.bytes == 8 ? Planner<uint64_t>(device).longestRow(kMostThreads)
                                                  : Planner<uint32_t>(device).longestRow(kMostThreads);
     return job.length <= std::min(forSpeed, forRoom);
@@ -312,7 +315,7 @@ void sortInBlocks(Workspace& workspace, const Sorting& sorting, Start start)
         Pass<Key> pass{};
         pass.transfer = {codec, {sorting.keys, sorting.sortedKeys}, sorting.words, {}};
         std::copy_n(sorting.cargo, sorting.words, pass.transfer.cargo);
-        pass.selection = Selection::of(sorting.length, sorting.kept, 0);
+        pass.selection = Selection::of(sorting.length, sorting.kept);
         pass.rows = sorting.rows;
         pass.tiles.rowLength = sorting.length;
         Planner<Key>(workspace.device()).sort(workspace, pass, start);

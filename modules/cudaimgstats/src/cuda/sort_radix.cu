@@ -200,13 +200,22 @@ void sortRow(Workspace& workspace, const Sorting& sorting, uint32_t row)
     const uint32_t kept = sorting.kept > 0 ? sorting.kept : sorting.length;
     const auto input = [&](const Sequence& all) { return Row{all, row * sorting.length, sorting.length}; };
     const auto output = [&](const Sequence& all) { return Row{all, row * kept, kept}; };
-    const Passage<Bits> keys(workspace, sorting.order.codec<Key<Bits>>(), input(sorting.keys),
-                             output(sorting.sortedKeys));
+    KeyOrder order = sorting.order;
+    const bool isSigned =
+        radixTakesAsIs(order) && std::exchange(order.kind, KeyOrder::Kind::kUnsigned) == KeyOrder::Kind::kSigned;
+    const Passage<Bits> keys(workspace, order.codec<Key<Bits>>(), input(sorting.keys), output(sorting.sortedKeys));
+    const auto sortWith = [&](const uint32_t* values, uint32_t* sortedValues) {
+        if (isSigned)
+            sortInto(workspace, reinterpret_cast<const int32_t*>(keys.in), reinterpret_cast<int32_t*>(keys.out), values,
+                     sortedValues, sorting.length);
+        else
+            sortInto(workspace, keys.in, keys.out, values, sortedValues, sorting.length);
+    };
     if (sorting.words == 0) {
-        sortInto<Bits>(workspace, keys.in, keys.out, nullptr, nullptr, sorting.length);
+        sortWith(nullptr, nullptr);
     } else {
         const Passage<uint32_t> cargo(workspace, {}, input(sorting.cargo[0].from), output(sorting.cargo[0].to));
-        sortInto(workspace, keys.in, keys.out, cargo.in, cargo.out, sorting.length);
+        sortWith(cargo.in, cargo.out);
         cargo.finish();
     }
     keys.finish();

@@ -22,17 +22,17 @@ struct Transfer {
     Cargo cargo[Sorting::kMostWords];
 };
 
-//! The outputs have every 2^thinning-th of the first `kept` of each row.
+//! The outputs have every `stride`-th of the first `kept` of each row.
 struct Selection {
     uint32_t kept;
-    int thinning;
+    Divisor stride;
     uint32_t outputLength;
     bool isAll;
 
-    static Selection of(uint32_t length, uint32_t kept, int thinning)
+    static Selection of(uint32_t length, uint32_t kept, uint32_t stride = 1)
     {
         kept = kept > 0 ? kept : length;
-        return {kept, thinning, ceilDiv(kept, 1U << thinning), kept == length && thinning == 0};
+        return {kept, Divisor(stride), ceilDiv(kept, stride), kept == length && stride == 1};
     }
 };
 
@@ -149,10 +149,9 @@ private:
         for (uint32_t rank = threadIdx.x; rank < count_; rank += blockDim.x) {
             const uint32_t row = destination.rows.rowOf(rank);
             const uint32_t inRow = destination.offset + rank - row * destination.rows.length;
-            if (inRow < selection.kept && (inRow & ((1U << selection.thinning) - 1)) == 0)
-                codec.store(
-                    array.at((destination.firstRow + row) * selection.outputLength + (inRow >> selection.thinning)),
-                    bitsAt(rank));
+            const uint32_t place = selection.stride.divide(inRow);
+            if (inRow < selection.kept && place * static_cast<uint32_t>(selection.stride.value()) == inRow)
+                codec.store(array.at((destination.firstRow + row) * selection.outputLength + place), bitsAt(rank));
         }
     }
 
