@@ -168,6 +168,8 @@ cv::Mat merged(const std::vector<cv::Mat>& bracket, cv::InputArray times, const 
 
 TYPED_TEST(DropIn, MergesAsOpenCvDoes)
 {
+    if (cv::getVersionMajor() * 100 + cv::getVersionMinor() < 414)
+        GTEST_SKIP() << "The weights of the exposures are those of OpenCV 4.14, and 4.6 has others";
     const cv::Mat scene = decode(shippedPath("interior.hdr"))(cv::Rect(300, 100, 401, 90));
     const std::vector<float> times{0.01F, 0.1F, 1, 10, 100};
     std::vector<cv::Mat> bracket;
