@@ -14,7 +14,7 @@ Plane transposedScratch(Workspace& workspace, const Plane& model)
 
 void sortPart(Workspace& workspace, ArraySort part)
 {
-    // A warp that reads shorter columns in place still uses most of each sector, as it does if there are few columns.
+    // A warp that reads shorter columns in place still uses most of each sector, and one column needs no turning.
     constexpr int kLongestColumnInPlace = 8;
     if (!part.byColumns() || part.src.rows <= kLongestColumnInPlace || part.src.cols == 1)
         return sortRows(workspace, {part.job()}, Start::kInOrder);

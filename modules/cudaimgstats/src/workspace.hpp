@@ -75,7 +75,7 @@ private:
     std::vector<void*> blocks_;
 };
 
-//! Several arrays from one allocation, since each costs the host as much as half a launch.
+//! Several arrays from one allocation, which spares the host a driver call for each.
 class Carver {
 public:
     Carver(Workspace& workspace, std::initializer_list<size_t> bytes) : bytes_(bytes)

@@ -3,12 +3,11 @@
 // Luminance statistics and tonemapping are written as passes over pixels, which each module runs in its own way. Its
 // class of passes has these members, and each sees all that earlier ones wrote:
 //
-//   allocate<T>(count)               scratch memory
-//   survey(images, survey)           sums up `survey.prepared()(colour, reading)`, then calls
-//   `survey.conclude(reading)` tally(images, binner, bins)      returns how often `binner.prepared()(colour)` gives
-//   each bin; -1 is none paint(image, dst, painter)       stores `painter.prepared(stage)(colour, x, y)`, and passes
-//   alpha through inTeams<kSize>(count, step)      calls `step(team, i)`, by at most kSize members that can add up
-//   their values
+// - allocate<T>(count) gives scratch memory.
+// - survey(images, survey) sums up `survey.prepared()(colour, reading)`, then calls `survey.conclude(reading)`.
+// - tally(images, binner, bins) returns how often `binner.prepared()(colour)` gives each bin; -1 is none.
+// - paint(image, dst, painter) stores `painter.prepared(stage)(colour, x, y)`, and passes alpha through.
+// - inTeams<kSize>(count, step) calls `step(team, i)`, by at most kSize members that can add up their values.
 //
 // `prepared` reads earlier results once. `stage(table)` may move kStagedLength floats to faster memory. A masked pixel
 // arrives as NaN.
