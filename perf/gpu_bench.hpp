@@ -59,6 +59,7 @@ void add(const std::string& name, const Body& body, Arguments... arguments)
     addWorkload(name, deviceClock, [=](Contest& contest) { body(contest, arguments...); });
 }
 
+void addCallWorkloads();
 void addRangeWorkloads();
 void addToneWorkloads();
 void addToneSweeps();

@@ -24,6 +24,8 @@ void addGpuWorkloads()
 {
     describeDevice();
 
+    addCallWorkloads();
+
     addRangeWorkloads();
     addToneWorkloads();
     addToneSweeps();

@@ -89,7 +89,7 @@ def main() -> int:
     parser.add_argument(
         "pattern",
         nargs="?",
-        default="-^Sweep",
+        default="-^(Sweep|Call)",
         help="a regular expression that selects workloads; Sweep looks for cliffs",
     )
     parser.add_argument("--no-python", action="store_true", help="leave out PyTorch, JAX and CuPy")

@@ -28,7 +28,7 @@ opencv_with_cuda() {
 
 configure() {
     local options=() opencv
-    apt_install build-essential cmake git ninja-build libgtest-dev libbenchmark-dev libstb-dev
+    apt_install build-essential cmake git ninja-build libgtest-dev libbenchmark-dev libstb-dev libhwy-dev doxygen
     if [[ $with_cuda == ON ]]; then
         opencv=$(opencv_with_cuda)
         options+=("-DOpenCV_DIR=$opencv")
@@ -37,9 +37,11 @@ configure() {
         [[ -n ${OpenCV_DIR:-} ]] || apt_install libopencv-dev
         say "Building without CUDA: the CPU module alone"
     fi
+    prepare_python_tests
     [[ ${CI:-} != true ]] || options+=(-DIMGSTATS_WERROR=ON)
     logged "$build_dir/configure.log" cmake -S . -B "$build_dir" -G Ninja "-DIMGSTATS_WITH_CUDA=$with_cuda" \
-        -DIMGSTATS_BUILD_PERF=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${options[@]}"
+        -DIMGSTATS_BUILD_PERF=ON -DIMGSTATS_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$python_for_tests/bin/python" \
+        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${options[@]}"
 }
 
 build() {

@@ -17,6 +17,11 @@ template <class T> __device__ void __stwb(T*, T);
 """
 
 
+def is_own(source: Path) -> bool:
+    root = Path(__file__).resolve().parent.parent
+    return any(source.resolve().is_relative_to(root / folder) for folder in ("modules", "samples", "tests", "perf"))
+
+
 def for_clang(entry: dict[str, str], stubs: Path) -> dict[str, str]:
     if not entry["file"].endswith(".cu"):
         return entry
@@ -40,7 +45,9 @@ def main(build: Path, output: Path) -> None:
         (output / header).touch()
     (output / "absent_intrinsics.h").write_text(ABSENT_INTRINSICS)
     entries = json.loads((build / "compile_commands.json").read_text())
-    rewritten = [for_clang(entry, output.resolve()) for entry in entries]
+    # Of a file that is compiled twice, the later build is the one with CUDA, which has more of its code.
+    own = {entry["file"]: entry for entry in entries if is_own(Path(entry["file"]))}
+    rewritten = [for_clang(entry, output.resolve()) for entry in own.values()]
     (output / "compile_commands.json").write_text(json.dumps(rewritten, indent=1))
 
 

@@ -3,6 +3,7 @@
 
 cache=${IMGSTATS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/imgstats}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+python=${PYTHON:-/usr/bin/python3}
 
 say() { printf '== %s\n' "$*" >&2; }
 
@@ -39,10 +40,10 @@ apt_install() {
 python_env() {
     local folder=$1
     shift
-    [[ -f $folder/requirements && $(<"$folder/requirements") == "$*" ]] && return
-    apt_install python3-venv
+    [[ -f $folder/requirements && $(<"$folder/requirements") == "$python $*" ]] && return
+    [[ -n ${PYTHON:-} ]] || apt_install python3-venv python3-dev
     say "Installing with pip, into $folder: $*"
-    logged "$cache/pip.log" /usr/bin/python3 -m venv --clear "$folder"
+    logged "$cache/pip.log" "$python" -m venv --clear "$folder"
     logged "$cache/pip.log" "$folder/bin/pip" install "$@"
-    echo "$*" >"$folder/requirements"
+    echo "$python $*" >"$folder/requirements"
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # cache, jobs and build_dir come from the other scripts
+# shellcheck shell=bash disable=SC2154 # the variables come from the other scripts
 # Sourced by `run`: formatters and linters, all with warnings as errors.
 
 # Pinned, since each release formats and warns a little differently.
@@ -7,7 +7,7 @@ python_tools=$cache/lint
 
 install_linters() {
     apt_install "clang-format-$llvm" "clang-tidy-$llvm" shellcheck
-    python_env "$python_tools" ruff==0.17.8 mypy==2.5.0
+    python_env "$python_tools" ruff==0.17.8
 }
 
 cpp_files() { find modules samples tests perf -regextype egrep -regex '.*\.(cpp|hpp|cu|cuh)' -print0; }
@@ -28,7 +28,7 @@ lint() {
     say "ruff and mypy"
     "$python_tools/bin/ruff" format --check --quiet
     "$python_tools/bin/ruff" check --quiet
-    "$python_tools/bin/mypy"
+    "$python_for_tests/bin/mypy"
     say clang-tidy
     "$python_tools/bin/python" scripts/clang_database.py "$build_dir" "$build_dir/tidy"
     "run-clang-tidy-$llvm" -p "$build_dir/tidy" -j "$jobs" -quiet -extra-arg=-Wno-error

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # cache and jobs come from common.sh
+# shellcheck shell=bash disable=SC2154 # cache, jobs and with_cuda come from the other scripts
 # Sourced by `run`: builds a pinned, minimal OpenCV with CUDA into the cache.
 
 # No registry has a built OpenCV with CUDA, but this source package holds both of OpenCV's trees.
@@ -46,17 +46,13 @@ fetch_npp() {
     for library in "$folder"/lib/*.so.*; do ln -s "${library##*/}" "${library%.so.*}.so"; done
 }
 
-build_opencv() {
-    local prefix=$1 work=$1.work architectures name options=()
-    apt_install "${opencv_codecs[@]}"
-    [[ -f $prefix/complete ]] && return
-    rm -rf "$prefix" "$work"
-    mkdir -p "$work"
-    fetch_opencv_sources "$work"
-
-    if ! toolkit_has_npp; then
-        fetch_npp "$work" "$prefix/npp"
-        options+=("-DCMAKE_"{CXX,CUDA}"_FLAGS=-isystem \"$prefix/npp/include\"" "-DCMAKE_LIBRARY_PATH=$prefix/npp/lib")
+# configure_opencv WORK NPP OPTION...: for the sources in WORK. NPP is the folder for it, if the toolkit has none.
+configure_opencv() {
+    local work=$1 npp=$2 architectures name options=()
+    shift 2
+    if [[ $with_cuda == ON ]] && ! toolkit_has_npp; then
+        [[ -d $npp ]] || fetch_npp "$work" "$npp"
+        options+=("-DCMAKE_"{CXX,CUDA}"_FLAGS=-isystem \"$npp/include\"" "-DCMAKE_LIBRARY_PATH=$npp/lib")
     fi
     architectures=$(present_architectures)
     if [[ -n $architectures ]]; then
@@ -69,13 +65,23 @@ build_opencv() {
         WITH_{WEBP,AVIF,OPENJPEG,JASPER,GSTREAMER,1394,OBSENSOR,VA,VA_INTEL}; do
         options+=("-D$name=OFF")
     done
+    logged "$work/log" cmake -S "$work/opencv" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+        -DCMAKE_INSTALL_LIBDIR=lib "-DWITH_CUDA=$with_cuda" "-DENABLE_CUDA_FIRST_CLASS_LANGUAGE=$with_cuda" \
+        "${options[@]}" "$@"
+}
+
+build_opencv() {
+    local prefix=$1 work=$1.work
+    apt_install "${opencv_codecs[@]}"
+    [[ -f $prefix/complete ]] && return
+    rm -rf "$prefix" "$work"
+    mkdir -p "$work"
+    fetch_opencv_sources "$work"
 
     say "Building OpenCV with CUDA into $prefix, once (up to 15 minutes on two cores)"
     # FFmpeg as a plugin lets programs start on a machine without it.
-    logged "$work/log" cmake -S "$work/opencv" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-        "-DCMAKE_INSTALL_PREFIX=$prefix" -DCMAKE_INSTALL_LIBDIR=lib \
-        "-DOPENCV_EXTRA_MODULES_PATH=$work/opencv_contrib/modules" "-DBUILD_LIST=$opencv_modules" \
-        -DWITH_CUDA=ON -DENABLE_CUDA_FIRST_CLASS_LANGUAGE=ON -DVIDEOIO_PLUGIN_LIST=ffmpeg "${options[@]}"
+    configure_opencv "$work" "$prefix/npp" "-DCMAKE_INSTALL_PREFIX=$prefix" "-DBUILD_LIST=$opencv_modules" \
+        "-DOPENCV_EXTRA_MODULES_PATH=$work/opencv_contrib/modules" -DVIDEOIO_PLUGIN_LIST=ffmpeg
     logged "$work/log" cmake --build "$work/build" --parallel "$jobs" --target install
     touch "$prefix/complete"
     rm -rf "$work"

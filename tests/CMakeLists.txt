@@ -30,3 +30,20 @@ gtest_discover_tests(imgstats_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 6
 foreach(route package git)
     add_test(NAME Consumer.${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${route} ${PROJECT_BINARY_DIR} ${OpenCV_DIR})
 endforeach()
+
+if(IMGSTATS_WITH_CUDA)
+    file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+    add_custom_command(OUTPUT examples.cpp DEPENDS ${pages} docs/extract.cmake VERBATIM
+        COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=examples.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake)
+    add_executable(docs_examples EXCLUDE_FROM_ALL examples.cpp)
+    target_include_directories(docs_examples PRIVATE docs)
+    target_link_libraries(docs_examples PRIVATE opencv_cudaimgstats)
+    add_test(NAME Docs.examplesCompile COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target docs_examples)
+    set_tests_properties(Docs.examplesCompile PROPERTIES RUN_SERIAL ON)
+endif()
+
+find_package(Doxygen QUIET)
+if(DOXYGEN_FOUND)
+    add_test(NAME Docs.referenceHasNoWarnings COMMAND Doxygen::doxygen docs/Doxyfile WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(Docs.referenceHasNoWarnings PROPERTIES ENVIRONMENT IMGSTATS_BUILD_DIR=${PROJECT_BINARY_DIR})
+endif()

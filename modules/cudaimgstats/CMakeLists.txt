@@ -16,3 +16,6 @@ target_compile_options(${the_module} PRIVATE
     $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>
     $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:GNU,Clang>>:-Xcompiler=-Wno-shadow,-Wno-missing-declarations>)
 ocv_target_link_libraries(${the_module} PRIVATE CUDA::cudart${CUDA_LIB_EXT} ${CMAKE_DL_LIBS})
+
+include(../imgstats/misc/python/extension.cmake)
+imgstats_extend_cv2(cudaimgstats cuda)

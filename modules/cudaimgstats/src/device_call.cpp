@@ -5,6 +5,7 @@
 #include <nvtx3/nvToolsExt.h>
 #include <opencv2/core/cuda_stream_accessor.hpp>
 
+#include "opencv2/cudaimgstats/scratch.hpp"
 #include "opencv2/imgstats/detail/host_arrays.hpp"
 
 namespace cv::imgstats::gpu {
@@ -237,8 +238,12 @@ Tensor DeviceCall::tensorOutput(OutputArray array, ArgumentName name, const std:
 Tensor DeviceCall::tensorOutput(GpuMatND& array, ArgumentName name, const std::vector<int>& sizes, int type)
 {
     // create() would replace a view, or wrapped memory, even if it fits.
-    if (array.type() != type || Tensor::of(array, nullptr, name).sizes != sizes)
-        array.create(GpuMatND::SizeArray(sizes.begin(), sizes.end()), type);
+    if (array.type() != type || Tensor::of(array, nullptr, name).sizes != sizes) {
+        if (auto* allocator = cv::cuda::TensorAllocator::current())
+            allocator->allocate(array, sizes, type);
+        else
+            array.create(GpuMatND::SizeArray(sizes.begin(), sizes.end()), type);
+    }
     const Tensor tensor = hold(array, name);
     const bool direct =
         (tensor.dims() == 2 || tensor.isContinuous()) && !wouldClobber(tensor, inputs_, Writes::kAnywhere);

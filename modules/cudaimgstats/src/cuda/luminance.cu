@@ -5,6 +5,41 @@
 #include "opencv2/imgstats/detail/luminance.hpp"
 #include "pixel_passes.cuh"
 
+namespace cv::imgstats::gpu {
+namespace {
+
+struct AtomicRangeSurvey : RangeSurvey {
+    //! Bits order as signed numbers above zero, and the other way below. Both ends start as a NaN that loses to all.
+    __device__ void conclude(const Reading<double, kSums>& /*nothing*/) const
+    {
+        decades[0] = bitCast<double>(LLONG_MAX);
+        decades[1] = bitCast<double>(ULLONG_MAX);
+    }
+
+    __device__ void publish(const Reading<double, kSums>& reading) const
+    {
+        if (reading.range.empty())
+            return;
+        double ends[2];
+        RangeSurvey{weights, ends, nullptr}.conclude(reading);
+        auto* asSigned = reinterpret_cast<long long*>(decades);
+        auto* asUnsigned = reinterpret_cast<unsigned long long*>(decades);
+        const auto low = bitCast<long long>(ends[0]);
+        const auto high = bitCast<long long>(ends[1]);
+        if (low >= 0)
+            atomicMin(asSigned, low);
+        else
+            atomicMax(asUnsigned, low);
+        if (high >= 0)
+            atomicMax(asSigned + 1, high);
+        else
+            atomicMin(asUnsigned + 1, high);
+    }
+};
+
+} // namespace
+} // namespace cv::imgstats::gpu
+
 namespace cv::cuda {
 
 namespace gpu = imgstats::gpu;
@@ -28,8 +63,12 @@ void findLogLuminanceMinMax(InputArray src, OutputArray dst, const LuminancePara
 {
     gpu::DeviceCall call("findLogLuminanceMinMax", stream);
     const auto job = describeLuminance(call, src, params, mask);
-    gpu::DevicePasses(call).survey(job.images,
-                                   gpu::RangeSurvey{job.weights, rowOfDoubles(call, dst, "dst", 2), nullptr});
+    double* ends = rowOfDoubles(call, dst, "dst", 2);
+#ifdef OLD
+    gpu::DevicePasses(call).survey(job.images, gpu::RangeSurvey{job.weights, ends, nullptr});
+#else
+    gpu::DevicePasses(call).surveyByBlocks(job.images, gpu::AtomicRangeSurvey{{job.weights, ends, nullptr}});
+#endif
     call.finish();
 }
 

@@ -23,6 +23,13 @@ constexpr int kConcludingThreads = 128;
 template <class Survey>
 using Total = Reading<double, Survey::kSums>;
 
+//! Such a survey needs nothing from the kernel before it until each block, by itself, calls `publish(its total)`.
+template <class Survey, class = void>
+constexpr bool kPublishesByBlocks = false;
+
+template <class Survey>
+constexpr bool kPublishesByBlocks<Survey, std::void_t<decltype(&Survey::publish)>> = true;
+
 template <class Survey, int kChannels>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     surveyKernel(const __grid_constant__ PixelSource<kChannels> source, const __grid_constant__ Survey survey,
@@ -30,7 +37,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
 {
     releaseSuccessor();
     PixelStream<kChannels> stream(source);
-    awaitPredecessor();
+    if constexpr (!kPublishesByBlocks<Survey>)
+        awaitPredecessor();
     const auto measure = survey.prepared();
     Total<Survey> total;
     stream.forEachPacket([&](const float* samples, const Berth& /*berth*/) {
@@ -41,8 +49,14 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
         total = {reading.range, total.sums + reading.sums};
     });
     total = mergeAcrossBlock<kThreads>(total);
-    if (threadIdx.x == 0)
+    if (threadIdx.x != 0)
+        return;
+    if constexpr (kPublishesByBlocks<Survey>) {
+        awaitPredecessor();
+        survey.publish(total);
+    } else {
         partials[blockIdx.x] = total;
+    }
 }
 
 template <class Survey>
@@ -186,6 +200,18 @@ public:
             });
         enqueue(workspace_, nextStart(), passes::concludeKernel<Survey>, {1, passes::kConcludingThreads}, survey,
                 partials, count);
+    }
+
+    //! Concludes on nothing first, and then lets the blocks publish. That keeps one kernel's latency off the end.
+    template <class Survey>
+    void surveyByBlocks(const Images& images, const Survey& survey)
+    {
+        enqueue(workspace_, nextStart(), passes::concludeKernel<Survey>, {1, passes::kConcludingThreads}, survey, nullptr, 0);
+        for (const MaskedPlane& src : images)
+            RadianceChannels::dispatch(src.image.channels(), [&](auto channels) {
+                walk<passes::surveyKernel<Survey, decltype(channels)::value>>(
+                    PixelSource<decltype(channels)::value>(src, src.image), survey, nullptr);
+            });
     }
 
     template <class Binner>

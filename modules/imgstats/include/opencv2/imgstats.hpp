@@ -3,8 +3,8 @@
 
 /** @defgroup imgstats Image statistics
 
-Ranges, tonemapping, medians, pooling and sorting for cv::Mat. This is the CPU twin of @ref cudaimgstats: the same
-names, arguments and results, and these headers hold the contract of both.
+Ranges, tonemapping, medians, pooling and sorting for cv::Mat. This is the CPU twin of @ref cudaimgstats. It has
+the same names, arguments and results, and these headers hold the contract of both.
 
 - NaN of either sign means missing and is skipped. Where nothing is left the result is NaN, or 0 in an integer output.
 - Any ROI and step is accepted, an output may alias an input, and other inputs are never modified.

@@ -8,10 +8,11 @@
 namespace cv {
 namespace cuda {
 
-//! @addtogroup cudaimgstats
-//! @{
+/** @defgroup cudaimgstats_luminance Log luminance
+@ingroup cudaimgstats
 
-// These agree with the CPU twin to within 1e-5, and give the same bits on every run.
+These agree with the CPU twin to within 1e-5, and give the same bits on every run.
+@{ */
 
 //! cv::imgstats::logLuminanceMinMax on the GPU. Waits for the result.
 CV_EXPORTS void logLuminanceMinMax(InputArray src, double* minVal, double* maxVal,

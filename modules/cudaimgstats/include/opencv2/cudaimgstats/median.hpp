@@ -10,11 +10,12 @@
 namespace cv {
 namespace cuda {
 
-//! @addtogroup cudaimgstats
-//! @{
+/** @defgroup cudaimgstats_median Order statistics
+@ingroup cudaimgstats
 
-// Every function here gives the same result on every run, and an equal one to its CPU twin. Frames in host memory are
-// streamed through the device in strips, within StackParams::memoryBudget, so a stack may be larger than the card.
+Every function here gives the same result on every run, and an equal one to its CPU twin. Frames in host memory are
+streamed through the device in strips, within StackParams::memoryBudget, so a stack may be larger than the card.
+@{ */
 
 //! cv::imgstats::nanMedian on the GPU.
 CV_EXPORTS void nanMedian(InputArrayOfArrays frames, OutputArray dst, const imgstats::StackParams& params,
@@ -130,8 +131,8 @@ inline void nanQuantileAxis(InputArray src, OutputArrayOfArrays dst, imgstats::A
 
 //! The count and the index of cv::imgstats::StackOutputs, for a GpuMatND. Point each one wanted at an array.
 struct TensorOutputs {
-    GpuMatND* count = nullptr;
-    GpuMatND* index = nullptr;
+    GpuMatND* count = nullptr; //!< The number of valid samples.
+    GpuMatND* index = nullptr; //!< The first position of the chosen value.
 };
 
 //! nanMedianAxis for a tensor. An output that already has the right sizes and type is written where it is.
@@ -180,15 +181,18 @@ class CV_EXPORTS TemporalMedian {
 public:
     virtual ~TemporalMedian() = default;
 
+    //! As cv::imgstats::TemporalMedian::push.
     virtual void push(InputArray frame, OutputArray dst, InputArray mask,
                       const imgstats::StackOutputs& outputs = imgstats::StackOutputs(),
                       Stream& stream = Stream::Null()) = 0;
 
+    //! @overload
     void push(InputArray frame, OutputArray dst, Stream& stream = Stream::Null())
     {
         push(frame, dst, noArray(), imgstats::StackOutputs(), stream);
     }
 
+    //! As cv::imgstats::TemporalMedian::reset.
     virtual void reset(Stream& stream = Stream::Null()) = 0;
 };
 

@@ -8,14 +8,15 @@
 namespace cv {
 namespace cuda {
 
-//! @addtogroup cudaimgstats
-//! @{
+/** @defgroup cudaimgstats_pool Pooling
+@ingroup cudaimgstats
 
-// Without a PoolPlan, the order of additions varies, so the last bit of a sum, a mean or a variance may differ from run
-// to run. Sums and means of integers are exact while the sum is below 2^53, and all other statistics always are: those
-// are reproducible, and equal to the CPU twin's. With a plan every result is reproducible.
-//
-// A call with INFER_SEGMENTS waits for its stream, and so cannot be captured in a graph.
+Without a PoolPlan, the order of additions varies, so the last bit of a sum, a mean or a variance may differ from run
+to run. Sums and means of integers are exact while the sum is below 2^53, and all other statistics always are: those
+are reproducible, and equal to the CPU twin's. With a plan every result is reproducible.
+
+A call with INFER_SEGMENTS waits for its stream, and so cannot be captured in a graph.
+@{ */
 
 //! More statistics from a call on tensors. Point each one wanted at an array.
 using TensorPoolOutputs = imgstats::PoolOutputsOf<GpuMatND*>;
@@ -124,31 +125,39 @@ class CV_EXPORTS PoolPlan {
 public:
     virtual ~PoolPlan() = default;
 
+    //! As cv::imgstats::PoolPlan::pool.
     virtual void pool(InputArray src, OutputArray dst, imgstats::PoolOp op, const imgstats::PoolOutputs& outputs,
                       Stream& stream = Stream::Null()) const = 0;
 
+    //! @overload
     void pool(InputArray src, OutputArray dst, imgstats::PoolOp op, Stream& stream = Stream::Null()) const
     {
         pool(src, dst, op, imgstats::PoolOutputs(), stream);
     }
 
+    //! @overload
     virtual void pool(const GpuMatND& src, GpuMatND& dst, imgstats::PoolOp op, const TensorPoolOutputs& outputs,
                       Stream& stream = Stream::Null()) const = 0;
 
+    //! @overload
     void pool(const GpuMatND& src, GpuMatND& dst, imgstats::PoolOp op, Stream& stream = Stream::Null()) const
     {
         pool(src, dst, op, TensorPoolOutputs(), stream);
     }
 
+    //! As cv::imgstats::PoolPlan::update.
     virtual void update(InputArray labelsOrCoords, InputArray mask, Stream& stream = Stream::Null()) = 0;
 
+    //! @overload
     void update(InputArray labelsOrCoords, Stream& stream = Stream::Null())
     {
         update(labelsOrCoords, noArray(), stream);
     }
 
+    //! @overload
     virtual void update(const GpuMatND& labelsOrCoords, const GpuMatND& mask, Stream& stream = Stream::Null()) = 0;
 
+    //! @overload
     void update(const GpuMatND& labelsOrCoords, Stream& stream = Stream::Null())
     {
         update(labelsOrCoords, GpuMatND(), stream);

@@ -8,8 +8,9 @@
 namespace cv {
 namespace cuda {
 
-//! @addtogroup cudaimgstats
-//! @{
+/** @defgroup cudaimgstats_range Ranges
+@ingroup cudaimgstats
+@{ */
 
 //! cv::imgstats::nanMinMax on the GPU. Waits for the result.
 CV_EXPORTS void nanMinMax(InputArray src, double* minVal, double* maxVal, const imgstats::RangeParams& params,

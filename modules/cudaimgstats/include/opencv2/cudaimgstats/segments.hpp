@@ -8,11 +8,12 @@
 namespace cv {
 namespace cuda {
 
-//! @addtogroup cudaimgstats
-//! @{
+/** @defgroup cudaimgstats_segments Segments
+@ingroup cudaimgstats
 
-// Every function here gives the same result on every run, and an equal one to its CPU twin. A count that goes to a
-// GpuMat stays on the device; one that goes to a Mat makes the call wait.
+Every function here gives the same result on every run, and an equal one to its CPU twin. A count that goes to a
+GpuMat stays on the device; one that goes to a Mat makes the call wait.
+@{ */
 
 //! cv::imgstats::segmentStats on the GPU.
 CV_EXPORTS void segmentStats(InputArray labels, OutputArray stats, OutputArray centroids, int numSegments,

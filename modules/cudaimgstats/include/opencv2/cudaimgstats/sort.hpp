@@ -8,10 +8,11 @@
 namespace cv {
 namespace cuda {
 
-//! @addtogroup cudaimgstats
-//! @{
+/** @defgroup cudaimgstats_sort Sorting
+@ingroup cudaimgstats
 
-// These give the same bits as the CPU twin.
+These give the same bits as the CPU twin.
+@{ */
 
 //! cv::imgstats::sort on the GPU.
 CV_EXPORTS void sort(InputArray src, OutputArray dst, int flags, Stream& stream = Stream::Null());

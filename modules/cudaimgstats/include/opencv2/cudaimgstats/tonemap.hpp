@@ -8,11 +8,12 @@
 namespace cv {
 namespace cuda {
 
-//! @addtogroup cudaimgstats
-//! @{
+/** @defgroup cudaimgstats_tonemap Tonemapping
+@ingroup cudaimgstats
 
-// These make no host round trip and no temporary of the image's size, and give the same bits on every run. They follow
-// the CPU twin to rounding, by which a pixel may also fall in another bin of TONEMAP_HISTOGRAM.
+These make no host round trip and no temporary of the image's size, and give the same bits on every run. They follow
+the CPU twin to rounding, by which a pixel may also fall in another bin of TONEMAP_HISTOGRAM.
+@{ */
 
 //! cv::imgstats::tonemap on the GPU.
 CV_EXPORTS void tonemap(InputArray src, OutputArray dst, const imgstats::TonemapParams& params,
@@ -53,15 +54,19 @@ class CV_EXPORTS Tonemapper {
 public:
     virtual ~Tonemapper() = default;
 
+    //! As cv::imgstats::Tonemapper::process.
     virtual void process(InputArray src, OutputArray dst, double seconds, InputArray mask,
                          Stream& stream = Stream::Null()) = 0;
 
+    //! @overload
     void process(InputArray src, OutputArray dst, double seconds, Stream& stream = Stream::Null())
     {
         process(src, dst, seconds, noArray(), stream);
     }
 
+    //! As cv::imgstats::Tonemapper::reset.
     virtual void reset(Stream& stream = Stream::Null()) = 0;
+    //! As cv::imgstats::Tonemapper::setParams.
     virtual void setParams(const imgstats::TonemapParams& params) = 0;
 };
 

@@ -9,14 +9,15 @@
 namespace cv {
 namespace imgstats {
 
-//! @addtogroup imgstats
-//! @{
+/** @defgroup imgstats_luminance Log luminance
+@ingroup imgstats
 
-// Log luminance is log10(max(Y, 0) + 1e-4), where Y is the weighted sum of a pixel's colours.
-//
-// These functions take a linear image of one, three or four channels: CV_32F, CV_16F, or CV_16U with 65535 as 1. The
-// fourth channel is ignored. Only pixels with a finite Y count, and with none the results are NaN. A mask is empty, or
-// CV_8UC1 of the image's size, and leaves a pixel out where it is 0.
+Log luminance is log10(max(Y, 0) + 1e-4), where Y is the weighted sum of a pixel's colours.
+
+These functions take a linear image of one, three or four channels: CV_32F, CV_16F, or CV_16U with 65535 as 1. The
+fourth channel is ignored. Only pixels with a finite Y count, and with none the results are NaN. A mask is empty, or
+CV_8UC1 of the image's size, and leaves a pixel out where it is 0.
+@{ */
 
 //! The weights of Rec. 709 for OpenCV's order of channels.
 inline Vec3f bgrWeights()
@@ -30,13 +31,14 @@ inline Vec3f rgbWeights()
     return {0.2126F, 0.7152F, 0.0722F};
 }
 
-//! The options of the functions in this header.
+//! The options of the functions in this group.
 struct LuminanceParams {
     Vec3f weights = bgrWeights(); //!< Not used for a grey image.
 
     //! The log luminances that a histogram spans, ends included to within 1e-5. Give both, or neither for the image's
     //! own range.
     double histogramLow = std::numeric_limits<double>::quiet_NaN();
+    //! See histogramLow.
     double histogramHigh = std::numeric_limits<double>::quiet_NaN();
 };
 

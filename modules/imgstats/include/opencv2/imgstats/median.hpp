@@ -9,8 +9,9 @@
 namespace cv {
 namespace imgstats {
 
-//! @addtogroup imgstats
-//! @{
+/** @defgroup imgstats_median Order statistics
+@ingroup imgstats
+@{ */
 
 //! What a quantile is when its position, q (count - 1), falls between two sorted values. As in NumPy.
 enum QuantileRule {
@@ -34,7 +35,7 @@ enum ClipScale {
     CLIP_BY_STD_DEV = 2 //!< The standard deviation: astropy's default. One outlier can hide itself from it.
 };
 
-//! The options of the functions in this header.
+//! The options of the functions in this group.
 struct StackParams {
     //! A sample equal to this is missing, as NaN always is. It must fit the input's depth, and is rounded to it if that
     //! is a floating one.
@@ -44,7 +45,7 @@ struct StackParams {
     /** The depth of the result, rounded as by saturate_cast. By default that of the input for medians and quantiles,
     and otherwise CV_32F, or CV_64F for such input. */
     int depth = -1;
-    QuantileRule rule = QUANTILE_LINEAR;
+    QuantileRule rule = QUANTILE_LINEAR; //!< For medians and quantiles.
 
     //! For the means: empty, or a finite weight of at least 0 for each frame. A frame of weight 0 is missing.
     std::vector<double> frameWeights;
@@ -52,8 +53,8 @@ struct StackParams {
     double sigmaLow = 3;   //!< How many sigma below the centre a sample may be; infinity for no limit.
     double sigmaHigh = 3;  //!< Likewise above.
     int maxIterations = 5; //!< Clipping stops earlier once a round rejects nothing.
-    ClipCenter center = CLIP_ABOUT_MEDIAN;
-    ClipScale scale = CLIP_BY_CORRECTED_MAD;
+    ClipCenter center = CLIP_ABOUT_MEDIAN; //!< For clipping.
+    ClipScale scale = CLIP_BY_CORRECTED_MAD; //!< For clipping.
 
     //! The most device memory, in bytes, that the GPU module takes for frames that are in host memory.
     size_t memoryBudget = size_t(256) << 20;
@@ -74,13 +75,16 @@ struct StackOutputs {
 
 //! One axis, or a run of adjacent ones, numbered as in NumPy: -1 is the last. Channels are not an axis.
 struct Axes {
+    //! One axis.
     Axes(int axis) : first(axis), last(axis) {}
+    //! These two and those between them.
     Axes(int firstAxis, int lastAxis) : first(firstAxis), last(lastAxis) {}
 
+    //! The whole array.
     static Axes all() { return Axes(0, -1); }
 
-    int first;
-    int last;
+    int first; //!< Inclusive.
+    int last; //!< Inclusive.
 };
 
 /** @brief Takes the exact median across a stack of frames, for each pixel and channel, skipping missing samples.

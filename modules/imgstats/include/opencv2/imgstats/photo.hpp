@@ -6,15 +6,16 @@
 namespace cv {
 namespace imgstats {
 
-//! @addtogroup imgstats
-//! @{
+/** @defgroup imgstats_photo Drop-ins for the photo module
+@ingroup imgstats
 
-// These stand in for the functions of the same names in OpenCV's photo module, with its parameters, its FileStorage
-// form and its picture, for which they weigh channel 0 as red.
-//
-// The tonemappers take any image that tonemap does, and give CV_32F from 0 to 1. Pixels that are not finite are left
-// out of the statistics: NaN comes out black and +inf white. An object does not change in process, so threads may share
-// it.
+These stand in for the functions of the same names in OpenCV's photo module, with its parameters, its FileStorage
+form and its picture, for which they weigh channel 0 as red.
+
+The tonemappers take any image that tonemap does, and give CV_32F from 0 to 1. Pixels that are not finite are left
+out of the statistics: NaN comes out black and +inf white. An object does not change in process, so threads may share
+it.
+@{ */
 
 //! As cv::createTonemap. `gamma` is positive, here and below.
 CV_EXPORTS Ptr<Tonemap> createTonemap(float gamma = 1.0F);

@@ -10,8 +10,9 @@
 namespace cv {
 namespace imgstats {
 
-//! @addtogroup imgstats
-//! @{
+/** @defgroup imgstats_pool Pooling
+@ingroup imgstats
+@{ */
 
 //! A statistic of each segment or cell. Missing samples are skipped, channel by channel.
 enum PoolOp {
@@ -36,7 +37,7 @@ enum FeatureSampling {
 map; relabel makes sparser labels dense. */
 constexpr int INFER_SEGMENTS = -1; // NOLINT(readability-identifier-naming): as OpenCV's constants
 
-//! The options of the functions in this header.
+//! The options of the functions in this group.
 struct PoolParams {
     //! This label is left out, as negative ones always are. Its row is then empty.
     int ignoreLabel = -1;
@@ -48,19 +49,29 @@ struct PoolParams {
     //! If set, the depth of every result but counts and indices.
     int depth = -1;
     QuantileRule rule = QUANTILE_LINEAR; //!< For the median of an even count.
-    FeatureSampling sampling = SAMPLE_BILINEAR;
+    FeatureSampling sampling = SAMPLE_BILINEAR; //!< For features of another resolution.
 
     //! A point is in the cell floor((point - origin) / cellSize), worked out in double precision.
     Point2d origin = Point2d(0, 0);
+    //! See origin.
     Size2d cellSize = Size2d(1, 1);
 };
 
 //! More statistics from the same call. Assign a named array to each one wanted, as in `outputs.argmax = where;`.
 template <class Array>
 struct PoolOutputsOf {
-    Array max{}, min{}, median{}, sum{}, mean{}, variance{}, count{}, argmax{}, argmin{};
+    Array max{}; //!< As POOL_MAX.
+    Array min{}; //!< As POOL_MIN.
+    Array median{}; //!< As POOL_MEDIAN.
+    Array sum{}; //!< As POOL_SUM.
+    Array mean{}; //!< As POOL_MEAN.
+    Array variance{}; //!< As POOL_VARIANCE.
+    Array count{}; //!< As POOL_COUNT.
+    Array argmax{}; //!< As POOL_ARGMAX.
+    Array argmin{}; //!< As POOL_ARGMIN.
 };
 
+//! For the functions that take an OutputArray.
 using PoolOutputs = PoolOutputsOf<_OutputArray>;
 
 /** @brief Pools the pixels of each segment of a label map.

@@ -8,10 +8,11 @@
 namespace cv {
 namespace imgstats {
 
-//! @addtogroup imgstats
-//! @{
+/** @defgroup imgstats_range Ranges
+@ingroup imgstats
+@{ */
 
-//! The options of the functions in this header.
+//! The options of the functions in this group.
 struct RangeParams {
     //! A sample equal to this is missing, as NaN always is. It must fit the input's depth.
     double noData = std::numeric_limits<double>::quiet_NaN();

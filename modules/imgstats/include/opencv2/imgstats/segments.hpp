@@ -8,8 +8,9 @@
 namespace cv {
 namespace imgstats {
 
-//! @addtogroup imgstats
-//! @{
+/** @defgroup imgstats_segments Segments
+@ingroup imgstats
+@{ */
 
 /** @brief Measures each segment of a label map, with the layout of cv::connectedComponentsWithStats.
 

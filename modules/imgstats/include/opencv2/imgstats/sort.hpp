@@ -9,11 +9,12 @@
 namespace cv {
 namespace imgstats {
 
-//! @addtogroup imgstats
-//! @{
+/** @defgroup imgstats_sort Sorting
+@ingroup imgstats
 
-// Every sort is stable and puts NaN last, in both directions. The two zeros are equal, and every key keeps its bits.
-// Keys have one channel of any depth.
+Every sort is stable and puts NaN last, in both directions. The two zeros are equal, and every key keeps its bits.
+Keys have one channel of any depth.
+@{ */
 
 //! Beside cv::SortFlags: the whole array is one sequence, in row-major order.
 constexpr int SORT_WHOLE = 2; // NOLINT(readability-identifier-naming): as OpenCV's flags
@@ -43,6 +44,7 @@ enum Records {
 
 //! The options of sortByKey. Flags alone convert to this.
 struct SortParams {
+    //! With these flags and no records.
     SortParams(int sortFlags = SORT_ASCENDING) : flags(sortFlags) {}
 
     int flags; //!< cv::SORT_ASCENDING or cv::SORT_DESCENDING, with SORT_UNSIGNED if wanted.

@@ -8,8 +8,9 @@
 namespace cv {
 namespace imgstats {
 
-//! @addtogroup imgstats
-//! @{
+/** @defgroup imgstats_tonemap Tonemapping
+@ingroup imgstats
+@{ */
 
 //! How a scene's luminance is fitted to the display.
 enum TonemapOperator {
@@ -33,10 +34,10 @@ enum TransferFunction {
     TRANSFER_GAMMA = 2   //!< The power 1 / gamma.
 };
 
-//! The options of the functions in this header.
+//! The options of the functions in this group.
 struct TonemapParams {
-    TonemapOperator op = TONEMAP_FILMIC;
-    TransferFunction transfer = TRANSFER_SRGB;
+    TonemapOperator op = TONEMAP_FILMIC; //!< The curve.
+    TransferFunction transfer = TRANSFER_SRGB; //!< The encoding.
     double gamma = 2.2; //!< For TRANSFER_GAMMA.
     int depth = CV_8U;  //!< CV_8U or CV_16U, filled to their maximum, or CV_32F, from 0 to 1.
 

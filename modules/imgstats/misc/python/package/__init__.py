@@ -1,0 +1,1 @@
+from ._imgstats import *  # noqa: F403

@@ -1,0 +1,118 @@
+#include "output.hpp"
+
+namespace cv::imgstats::python {
+
+Form Form::shaped(const Sizes& shape, std::optional<DataType> type)
+{
+    return {[shape](const Sizes& /*sizes*/) { return shape; }, type};
+}
+
+Form Form::flat()
+{
+    return {[](const Sizes& sizes) { return Sizes{productOf(sizes)}; }, {}};
+}
+
+Output::Output(const Library& library, int device, Form form, std::optional<Array> given)
+    : library_(library), device_(device), form_(std::move(form)), array_(std::move(given))
+{}
+
+Header Output::provide(Header wanted) const
+{
+    const nb::gil_scoped_acquire lock;
+    const int channels = CV_MAT_CN(wanted.type);
+    const bool isGpuMat = array_ && array_->channels > 0;
+    const DataType type = form_.type.value_or(dataTypeOf(CV_MAT_DEPTH(wanted.type)));
+    Sizes shape(wanted.sizes.begin(), wanted.sizes.end());
+    if (channels > 1 && !isGpuMat)
+        shape.push_back(channels);
+    if (form_.shape && !isGpuMat)
+        shape = form_.shape(std::move(shape));
+
+    if (!array_)
+        array_ = library_.create(shape, type, device_, wanted);
+    else if (array_->shape != shape || array_->type != type || (isGpuMat && array_->channels != channels))
+        throw nb::value_error(format("dst must be %s %s%s, but is %s %s", describe(shape).c_str(), nameOf(type).c_str(),
+                                     isGpuMat ? format(" of %d channels", channels).c_str() : "",
+                                     describe(array_->shape).c_str(), nameOf(array_->type).c_str())
+                                  .c_str());
+    const std::optional<Header> header = array_->fit(std::move(wanted));
+    if (!header)
+        throw nb::value_error("dst must have its elements side by side along each row, and its rows in order");
+    provided_ = true;
+    return *header;
+}
+
+nb::object Output::result(const Header& header) const
+{
+    if (failure_)
+        std::rethrow_exception(failure_);
+    if (!provided_)
+        provide(header);
+    return array_->object;
+}
+
+UMatData* Output::allocate(int dims, const int* sizes, int type, void* /*data*/, size_t* steps, AccessFlag /*flags*/,
+                           UMatUsageFlags /*usage*/) const
+{
+    try {
+        const Header header = provide({{sizes, sizes + dims}, type, {}});
+        std::copy(header.steps.begin(), header.steps.end(), steps);
+        auto* memory = new UMatData(this);
+        memory->data = memory->origdata = header.data;
+        return memory;
+    } catch (...) {
+        // Mat::create swallows the exception, and goes on with memory of its own.
+        failure_ = std::current_exception();
+        throw;
+    }
+}
+
+bool Output::allocate(UMatData* data, AccessFlag /*flags*/, UMatUsageFlags /*usage*/) const
+{
+    return data != nullptr;
+}
+
+void Output::deallocate(UMatData* data) const
+{
+    delete data;
+}
+
+bool Output::allocate(cuda::GpuMat* mat, int rows, int cols, size_t /*elementBytes*/)
+{
+    const Header header = provide({{rows, cols}, mat->type(), {}});
+    mat->data = header.data;
+    mat->step = header.steps[0];
+    return true;
+}
+
+void Output::free(cuda::GpuMat* /*mat*/) {}
+
+std::vector<cuda::GpuMatND>& Outputs::tensors()
+{
+    tensors_.resize(outputs_.size());
+    return tensors_;
+}
+
+const Output* Outputs::ownerOf(const cuda::GpuMatND& tensor) const
+{
+    for (size_t i = 0; i < tensors_.size(); ++i)
+        if (&tensors_[i] == &tensor)
+            return &outputs_[i];
+    return nullptr;
+}
+
+nb::object Outputs::result(size_t index) const
+{
+    const auto headerOf = [](const auto& mat) { return Header{{mat.rows, mat.cols}, mat.type(), {}}; };
+    return outputs_[index].result(onHost_ ? headerOf(mats_[index]) : headerOf(gpuMats_[index]));
+}
+
+nb::list Outputs::results() const
+{
+    nb::list list;
+    for (size_t i = 0; i < outputs_.size(); ++i)
+        list.append(result(i));
+    return list;
+}
+
+} // namespace cv::imgstats::python
