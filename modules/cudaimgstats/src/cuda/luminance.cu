@@ -64,11 +64,7 @@ void findLogLuminanceMinMax(InputArray src, OutputArray dst, const LuminancePara
     gpu::DeviceCall call("findLogLuminanceMinMax", stream);
     const auto job = describeLuminance(call, src, params, mask);
     double* ends = rowOfDoubles(call, dst, "dst", 2);
-#ifdef OLD
-    gpu::DevicePasses(call).survey(job.images, gpu::RangeSurvey{job.weights, ends, nullptr});
-#else
     gpu::DevicePasses(call).surveyByBlocks(job.images, gpu::AtomicRangeSurvey{{job.weights, ends, nullptr}});
-#endif
     call.finish();
 }
 

@@ -101,18 +101,18 @@ Header Array::plan(Reading reading, const char* name) const
     int ownChannels = std::max(channels, 1);
     if (channels == 0 && reading.endsInChannels && !sizes.empty()) {
         ownChannels = asSize(sizes.back(), name);
-        sizes.pop_back();
+        sizes = {shape.begin(), shape.end() - 1};
     }
     if (channels == 0 && reading.rowDimensions) {
-        const auto split = sizes.begin() + std::min<int64_t>(*reading.rowDimensions, sizes.size());
+        const auto* split = sizes.begin() + std::min<int64_t>(*reading.rowDimensions, sizes.size());
         sizes = {productOf({sizes.begin(), split}), productOf({split, sizes.end()})};
     }
-    while (sizes.size() < 2)
-        sizes.insert(sizes.begin(), 1);
+    if (sizes.size() < 2)
+        sizes = {1, productOf(sizes)};
 
     Header header{{}, matrixType(*this, reading.isOpaque, ownChannels, name), {}};
     for (const int64_t size : sizes)
-        header.sizes.push_back(asSize(size, name));
+        header.sizes.append(asSize(size, name));
     return header;
 }
 
@@ -143,7 +143,7 @@ std::optional<Header> Array::fit(Header wanted) const
     const int64_t elementBytes = CV_ELEM_SIZE(wanted.type);
     if (take(elementBytes) != 1)
         return {};
-    wanted.steps.resize(wanted.sizes.size());
+    wanted.steps = {wanted.sizes.begin(), wanted.sizes.end()};
     for (auto i = static_cast<int>(wanted.sizes.size()); i-- > 0;) {
         const int64_t step = take(wanted.sizes[i]);
         if (step < 0 || step % CV_ELEM_SIZE1(wanted.type) != 0)

@@ -4,18 +4,19 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <opencv2/core.hpp>
+
+#include "per_dimension.hpp"
 
 namespace cv::imgstats::python {
 
 namespace nb = nanobind;
 
 using DataType = nb::dlpack::dtype;
-using Sizes = std::vector<int64_t>;
+using Sizes = PerDimension<int64_t>;
 
 //! The depth that holds a type's values, or -1.
 int depthOf(DataType type);
@@ -28,9 +29,9 @@ std::string describe(const Sizes& sizes);
 
 //! The arguments that make a Mat, a GpuMat or a GpuMatND over foreign memory.
 struct Header {
-    std::vector<int> sizes;
+    PerDimension<int> sizes;
     int type = 0;
-    std::vector<size_t> steps;
+    PerDimension<size_t> steps;
     uint8_t* data = nullptr;
 };
 

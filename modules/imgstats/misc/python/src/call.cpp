@@ -15,7 +15,7 @@ Mat matOf(const Input& input)
     const Header& header = input.header;
     if (input.array == nullptr)
         return {};
-    return {header.sizes, header.type, header.data, header.steps.data()};
+    return {static_cast<int>(header.sizes.size()), header.sizes.begin(), header.type, header.data, header.steps.begin()};
 }
 
 cuda::GpuMat gpuMatOf(const Input& input)
@@ -71,7 +71,7 @@ Input Call::read(const Array& array, Reading reading, const char* name)
 {
     const Header wanted = array.plan(reading, name);
     if (auto header = array.fit(wanted))
-        return {&array, *std::move(header)};
+        return {&array, *header};
     const Array& packed = take(place_.library->pack(array.object), name);
     return {&packed, packed.fit(wanted).value()};
 }
@@ -91,6 +91,7 @@ std::vector<Input> Call::images(nb::handle objects, const char* name)
 {
     std::vector<Input> inputs;
     if (isSequence(objects)) {
+        inputs.reserve(nb::len(objects));
         for (const nb::handle object : objects)
             inputs.push_back(object.is_none() ? Input{} : image(object, name));
     } else if (!objects.is_none()) {
@@ -127,7 +128,7 @@ _InputArray Call::operator()(const std::vector<Input>& inputs)
     return convert(inputs, gpuMats_, gpuMatOf);
 }
 
-Outputs& Call::output(nb::handle given, Form form)
+Outputs& Call::output(nb::handle given, const Form& form)
 {
     std::optional<Array> array;
     if (!given.is_none()) {
@@ -137,7 +138,7 @@ Outputs& Call::output(nb::handle given, Form form)
             throw nb::value_error("dst must be a plain, writeable NumPy array in native byte order");
     }
     Outputs& made = outputs({});
-    made.add(*place_.library, place_.device, std::move(form), std::move(array));
+    made.add(*place_.library, place_.device, form, std::move(array));
     return made;
 }
 
@@ -153,12 +154,14 @@ Outputs& Call::outputs(const std::vector<Form>& forms)
 }
 
 #ifdef IMGSTATS_PYTHON_GPU
+cuda::GpuMatND Call::DeviceTensors::tensorOf(const Header& header)
+{
+    return {{header.sizes.begin(), header.sizes.end()}, header.type, header.data, {header.steps.begin(), header.steps.end() - 1}};
+}
+
 cuda::GpuMatND Call::DeviceTensors::operator()(const Input& input) const
 {
-    const Header& header = input.header;
-    if (input.array == nullptr)
-        return {};
-    return {header.sizes, header.type, header.data, {header.steps.begin(), header.steps.end() - 1}};
+    return input.array != nullptr ? tensorOf(input.header) : cuda::GpuMatND();
 }
 
 cuda::Stream Call::findStream() const
@@ -192,8 +195,7 @@ void Call::OnDevice::allocate(cuda::GpuMatND& array, const std::vector<int>& siz
 {
     for (const Outputs& outputs : call_.outputs_) {
         if (const Output* output = outputs.ownerOf(array)) {
-            const Header header = output->provide({sizes, type, {}});
-            array = cuda::GpuMatND(sizes, type, header.data, {header.steps.begin(), header.steps.end() - 1});
+            array = DeviceTensors::tensorOf(output->provide({{sizes.begin(), sizes.end()}, type, {}}));
             return;
         }
     }

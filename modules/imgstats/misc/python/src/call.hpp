@@ -50,7 +50,7 @@ public:
     _InputArray operator()(const std::vector<Input>& inputs);
 
     //! `given` is None or the caller's array.
-    Outputs& output(nb::handle given, Form form = {});
+    Outputs& output(nb::handle given, const Form& form = {});
     Outputs& outputs(const std::vector<Form>& forms);
 
     //! Calls `function(stream)`, or `function()` on the CPU, without the interpreter's lock.
@@ -96,6 +96,7 @@ private:
         using StackOutputs = cuda::TensorOutputs;
         using PoolOutputs = cuda::TensorPoolOutputs;
 
+        static cuda::GpuMatND tensorOf(const Header& header);
         cuda::GpuMatND operator()(const Input& input) const;
         static cuda::GpuMatND& one(Outputs& outputs) { return outputs.tensors()[0]; }
         static std::vector<cuda::GpuMatND>& all(Outputs& outputs) { return outputs.tensors(); }
@@ -147,7 +148,8 @@ public:
     template <class Attach>
     void offer(const char* name, const Form& form, const Attach& attach, std::optional<size_t> count = {})
     {
-        offered_.push_back(name);
+        if (!names_.empty())
+            offered_.push_back(name);
         const auto found = std::find(names_.begin(), names_.end(), name);
         if (found == names_.end())
             return;

@@ -17,10 +17,10 @@ nb::handle keep(nb::object object)
 
 nb::object tupleOf(const Sizes& sizes)
 {
-    nb::list list;
-    for (const int64_t size : sizes)
-        list.append(size);
-    return nb::tuple(list);
+    nb::object tuple = nb::steal(PyTuple_New(static_cast<Py_ssize_t>(sizes.size())));
+    for (size_t i = 0; i < sizes.size(); ++i)
+        PyTuple_SetItem(tuple.ptr(), static_cast<Py_ssize_t>(i), nb::int_(sizes[i]).release().ptr());
+    return tuple;
 }
 
 //! Through DLPack. `exported` is a capsule, or an object that can make one.
@@ -32,9 +32,9 @@ std::optional<Array> lease(nb::handle object, nb::handle exported)
     const auto& lease = array.lease;
     array.object = nb::borrow(object);
     array.data = static_cast<uint8_t*>(const_cast<void*>(lease.data()));
-    array.shape.assign(lease.shape_ptr(), lease.shape_ptr() + lease.ndim());
+    array.shape.append(lease.shape_ptr(), lease.shape_ptr() + lease.ndim());
     for (size_t axis = 0; axis < lease.ndim(); ++axis)
-        array.byteStrides.push_back(lease.stride(axis) * static_cast<int64_t>(lease.itemsize()));
+        array.byteStrides.append(lease.stride(axis) * static_cast<int64_t>(lease.itemsize()));
     array.type = lease.dtype();
     const bool onDevice =
         lease.device_type() == nb::device::cuda::value || lease.device_type() == nb::device::cuda_managed::value;

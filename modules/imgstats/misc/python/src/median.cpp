@@ -139,10 +139,11 @@ AnyResult quantileAlong(Call& call, const StackParams& params, const ArrayLike& 
     const Input samples = call.read(call.take(src, "src"), {}, "src");
     const Input marks = call.mask(mask, {});
     const Axes axes = axesOf(axis, samples->dimensions());
-    Sizes shape = samples->shape;
-    if (!shape.empty()) {
-        const auto first = shape.erase(shape.end() + axes.first, shape.end() + axes.last + 1);
-        shape.insert(first, keepdims ? axes.last - axes.first + 1 : 0, 1);
+    Sizes shape;
+    for (int dimension = -samples->dimensions(); dimension < 0; ++dimension) {
+        const bool isReduced = dimension >= axes.first && dimension <= axes.last;
+        if (!isReduced || keepdims)
+            shape.append(isReduced ? 1 : samples->shape.end()[dimension]);
     }
     const Form form = Form::shaped(shape);
     const QuantileResults results(call, q, dst, form);

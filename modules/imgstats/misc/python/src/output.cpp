@@ -2,21 +2,11 @@
 
 namespace cv::imgstats::python {
 
-Form Form::shaped(const Sizes& shape, std::optional<DataType> type)
-{
-    return {[shape](const Sizes& /*sizes*/) { return shape; }, type};
-}
-
-Form Form::flat()
-{
-    return {[](const Sizes& sizes) { return Sizes{productOf(sizes)}; }, {}};
-}
-
-Output::Output(const Library& library, int device, Form form, std::optional<Array> given)
-    : library_(library), device_(device), form_(std::move(form)), array_(std::move(given))
+Output::Output(const Library& library, int device, const Form& form, std::optional<Array> given)
+    : library_(library), device_(device), form_(form), array_(std::move(given))
 {}
 
-Header Output::provide(Header wanted) const
+Header Output::provide(const Header& wanted) const
 {
     const nb::gil_scoped_acquire lock;
     const int channels = CV_MAT_CN(wanted.type);
@@ -24,9 +14,9 @@ Header Output::provide(Header wanted) const
     const DataType type = form_.type.value_or(dataTypeOf(CV_MAT_DEPTH(wanted.type)));
     Sizes shape(wanted.sizes.begin(), wanted.sizes.end());
     if (channels > 1 && !isGpuMat)
-        shape.push_back(channels);
-    if (form_.shape && !isGpuMat)
-        shape = form_.shape(std::move(shape));
+        shape.append(channels);
+    if (!isGpuMat)
+        shape = form_.isFlat ? Sizes{productOf(shape)} : form_.shape.value_or(shape);
 
     if (!array_)
         array_ = library_.create(shape, type, device_, wanted);
@@ -35,7 +25,7 @@ Header Output::provide(Header wanted) const
                                      isGpuMat ? format(" of %d channels", channels).c_str() : "",
                                      describe(array_->shape).c_str(), nameOf(array_->type).c_str())
                                   .c_str());
-    const std::optional<Header> header = array_->fit(std::move(wanted));
+    const std::optional<Header> header = array_->fit(wanted);
     if (!header)
         throw nb::value_error("dst must have its elements side by side along each row, and its rows in order");
     provided_ = true;
@@ -97,14 +87,14 @@ const Output* Outputs::ownerOf(const cuda::GpuMatND& tensor) const
 {
     for (size_t i = 0; i < tensors_.size(); ++i)
         if (&tensors_[i] == &tensor)
-            return &outputs_[i];
+            return outputs_[i].get();
     return nullptr;
 }
 
 nb::object Outputs::result(size_t index) const
 {
     const auto headerOf = [](const auto& mat) { return Header{{mat.rows, mat.cols}, mat.type(), {}}; };
-    return outputs_[index].result(onHost_ ? headerOf(mats_[index]) : headerOf(gpuMats_[index]));
+    return outputs_[index]->result(onHost_ ? headerOf(mats_[index]) : headerOf(gpuMats_[index]));
 }
 
 nb::list Outputs::results() const

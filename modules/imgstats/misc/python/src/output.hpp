@@ -3,9 +3,9 @@
 // Results are made by the caller's library, at the moment that the C++ function creates them. So only that function
 // works out their sizes, and PyTorch's and CuPy's caching allocators spare the call a cudaMalloc.
 
-#include <deque>
 #include <exception>
-#include <functional>
+#include <memory>
+#include <vector>
 
 #include <opencv2/core/cuda.hpp>
 
@@ -15,19 +15,20 @@ namespace cv::imgstats::python {
 
 //! What Python sees of a result.
 struct Form {
-    //! From the matrix's sizes, followed by its channels if there are several. Those themselves if there is none.
-    std::function<Sizes(Sizes)> shape;
+    //! Without it, the matrix's sizes, followed by its channels if there are several.
+    std::optional<Sizes> shape;
     std::optional<DataType> type;
+    bool isFlat = false;
 
-    static Form shaped(const Sizes& shape, std::optional<DataType> type = {});
-    static Form like(const Array& model) { return shaped(model.shape, model.type); }
-    static Form flat();
+    static Form shaped(const Sizes& shape, std::optional<DataType> type = {}) { return {shape, type}; }
+    static Form like(const Array& model) { return {model.shape, model.type}; }
+    static Form flat() { return {{}, {}, true}; }
 };
 
 class Output final : MatAllocator, cuda::GpuMat::Allocator {
 public:
     //! `given` is the caller's own array for the result.
-    Output(const Library& library, int device, Form form, std::optional<Array> given = {});
+    Output(const Library& library, int device, const Form& form, std::optional<Array> given = {});
     Output(const Output&) = delete;
     Output& operator=(const Output&) = delete;
 
@@ -36,7 +37,7 @@ public:
     void attach(cuda::GpuMat& mat) { mat.allocator = this; }
 
     //! Takes the interpreter's lock.
-    Header provide(Header wanted) const;
+    Header provide(const Header& wanted) const;
 
     //! `header` is what the function left, which matters if it was empty and so asked for no memory.
     nb::object result(const Header& header) const;
@@ -65,7 +66,7 @@ public:
     template <class... Arguments>
     void add(Arguments&&... arguments)
     {
-        Output& output = outputs_.emplace_back(std::forward<Arguments>(arguments)...);
+        Output& output = *outputs_.emplace_back(std::make_unique<Output>(std::forward<Arguments>(arguments)...));
         if (onHost_)
             output.attach(mats_.emplace_back());
         else
@@ -84,7 +85,7 @@ public:
 
 private:
     bool onHost_;
-    std::deque<Output> outputs_;
+    std::vector<std::unique_ptr<Output>> outputs_;
     std::vector<Mat> mats_;
     std::vector<cuda::GpuMat> gpuMats_;
     std::vector<cuda::GpuMatND> tensors_;

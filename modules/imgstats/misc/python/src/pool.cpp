@@ -138,7 +138,7 @@ Result paintSegments(Call& call, const PoolParams& params, const ArrayLike& tabl
     const _InputArray in = call(call.read(rows, {1}, "table"));
     const _InputArray by = call(call.read(map, map.asRows(), "labels"));
     Sizes shape = map.shape;
-    shape.insert(shape.end(), rows.shape.begin() + std::min(rows.dimensions(), 1), rows.shape.end());
+    shape.append(rows.shape.begin() + std::min(rows.dimensions(), 1), rows.shape.end());
     Outputs& result = call.output(dst, Form::shaped(shape, rows.type));
     call.run([&](auto&... stream) { backend::segmentUnpool(in, by, result.one(), params, stream...); });
     return result.result();

@@ -77,11 +77,12 @@ Result pick(Call& call, const NoParams& /*params*/, const ArrayLike& src, const 
     const bool downwards = records == RECORDS_ROWS || records == RECORDS_WITHIN_COLUMNS;
     const Input in = call.read(from, opaque(downwards ? Reading{1} : from.asRows()), "src");
     const Input by = call.read(places, downwards ? Reading{1} : places.asRows(), "indices");
-    Sizes shape = places.shape;
-    if (records == RECORDS_ROWS && from.dimensions() > 0)
-        shape.insert(shape.end(), from.shape.begin() + 1, from.shape.end());
+    Sizes shape;
     if (records == RECORDS_COLUMNS && from.dimensions() > 0)
-        shape.insert(shape.begin(), from.shape.begin(), from.shape.end() - 1);
+        shape.append(from.shape.begin(), from.shape.end() - 1);
+    shape.append(places.shape.begin(), places.shape.end());
+    if (records == RECORDS_ROWS && from.dimensions() > 0)
+        shape.append(from.shape.begin() + 1, from.shape.end());
     Outputs& result = call.output(dst, Form::shaped(shape, from.type));
     call.run([&](auto&... stream) {
         backend::gather(call(in), call(by), result.one(), static_cast<Records>(records), stream...);
@@ -96,7 +97,7 @@ AnyResult findTop(Call& call, const TopKParams& params, const ArrayLike& src, in
     const Input marks = call.mask(mask, keys->asRows());
     Sizes shape(keys->shape.begin(), params.whole || keys->shape.empty() ? keys->shape.begin() : keys->shape.end() - 1);
     Outputs& count = call.output(nb::none(), Form::shaped(shape, kIndexType));
-    shape.push_back(k);
+    shape.append(k);
     Outputs& values = call.output(nb::none(), Form::shaped(shape, keys->type));
     Outputs& indices = call.output(nb::none(), Form::shaped(shape, kIndexType));
     call.run([&](auto&... stream) {
