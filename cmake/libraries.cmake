@@ -24,6 +24,8 @@ function(imgstats_add_module name)
 endfunction()
 
 imgstats_add_module(imgstats)
+include(modules/imgstats/vectors.cmake)
+imgstats_vectorise(opencv_imgstats)
 
 if(IMGSTATS_WITH_CUDA)
     imgstats_add_module(cudaimgstats)

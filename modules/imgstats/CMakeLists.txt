@@ -7,5 +7,8 @@ target_compile_features(${the_module} PRIVATE cxx_std_17)
 # OpenCV's ENABLE_FAST_MATH would remove the tests for NaN.
 target_compile_options(${the_module} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math -Wno-shadow>)
 
+include(vectors.cmake)
+imgstats_vectorise(${the_module})
+
 include(misc/python/extension.cmake)
 imgstats_extend_cv2(imgstats imgstats)

@@ -1,138 +1,111 @@
 #include "column_loops.hpp"
 
-#include <algorithm>
-#include <set>
-
-#include "opencv2/imgstats/detail/sorting_network.hpp"
-#include "spans.hpp"
+#include "buffer.hpp"
+#include "column_tile.hpp"
 
 namespace cv::imgstats::detail {
 namespace {
 
-// A network orders many columns with each vector instruction, which outweighs its n log^2 n comparators up to here.
-constexpr uint32_t kLongestNetwork = 1024;
-constexpr int kTileWidth = 32;
-
-//! Calls `visit(begin, end)` for runs of columns, from any thread.
-template <class Visit>
-void forEachRun(const Columns& columns, int64_t granule, const Visit& visit)
-{
-    const int64_t perTask = granule * ceilDiv(kItemsPerTask / 4, granule * columns.length);
-    forEachSpan(1, columns.count, perTask, [&](int64_t /*y*/, int64_t begin, int64_t end) { visit(begin, end); });
-}
-
-//! Calls `visit(value)` for each valid sample of a column.
-template <class V, class Visit>
-void forEachValid(const Columns& columns, int64_t column, const Visit& visit)
-{
-    DepthsOfWide<V>::dispatch(columns.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
-        dispatchAccess(columns.isPlain(), [&](auto access) {
-            Column<decltype(access)::value>(columns, column)
-                .template forEach<T>(0, 1, columns.length, [&](uint32_t /*k*/, T sample, bool valid) {
-                    if (valid)
-                        visit(widen(sample));
-                });
-        });
-    });
-}
-
-template <class Statistic, class Sorted>
-void put(const Statistic& statistic, const Columns& columns, int64_t column, const Sorted& sorted, uint32_t valid)
-{
-    statistic.putFromSorted(column, sorted, valid);
-    if constexpr (std::is_same_v<Statistic, Quantiles>)
-        statistic.putIndexFromSorted(columns, column, sorted, valid);
-}
-
-template <class V>
-struct TileColumn {
-    const V* top;
-
-    V operator[](size_t rank) const { return top[rank * kTileWidth]; }
-};
-
-template <class V>
-void exchangeRows(V* __restrict low, V* __restrict high)
-{
-    for (int i = 0; i < kTileWidth; ++i) {
-        const V a = low[i];
-        const V b = high[i];
-        low[i] = lesser(a, b);
-        high[i] = greater(b, a);
-    }
-}
-
-template <class V, class Statistic>
-void sortInTiles(const Columns& columns, const Statistic& statistic)
-{
-    std::vector<Comparator> network;
-    forEachComparator(static_cast<int>(columns.length), [&](int low, int high) { network.push_back({low, high}); });
-    forEachRun(columns, kTileWidth, [&](int64_t begin, int64_t end) {
-        std::vector<V> tile;
-        for (int64_t first = begin; first < end; first += kTileWidth) {
-            const auto width = static_cast<int>(std::min<int64_t>(kTileWidth, end - first));
-            tile.assign(size_t{columns.length} * kTileWidth, kHighest<V>);
-            uint32_t valid[kTileWidth] = {};
-            for (int i = 0; i < width; ++i)
-                forEachValid<V>(columns, first + i, [&](V value) { tile[valid[i]++ * kTileWidth + i] = value; });
-            for (const Comparator wires : network)
-                exchangeRows(&tile[wires.low * kTileWidth], &tile[wires.high * kTileWidth]);
-            for (int i = 0; i < width; ++i)
-                put(statistic, columns, first + i, TileColumn<V>{&tile[i]}, valid[i]);
-        }
-    });
-}
-
-template <class V, class Statistic>
-void order(std::vector<V>& values, const Statistic& /*statistic*/)
-{
-    std::sort(values.begin(), values.end());
-}
-
-//! Only the ranks that are needed.
-template <class V>
-void order(std::vector<V>& values, const Quantiles& quantiles)
-{
-    std::set<size_t> ranks;
-    for (int i = 0; i < quantiles.count && !values.empty(); ++i) {
-        const Position position = quantiles.positionOf(i, values.size());
-        ranks.insert({position.rank, position.rank + (position.needsNext() ? 1 : 0)});
-    }
-    auto unordered = values.begin();
-    for (const size_t rank : ranks) {
-        const auto place = values.begin() + rank;
-        if (place == unordered)
-            std::iter_swap(place, std::min_element(place, values.end()));
-        else
-            std::nth_element(unordered, place, values.end());
-        unordered = place + 1;
-    }
-}
-
-template <class V, class Statistic>
-void orderOneByOne(const Columns& columns, const Statistic& statistic)
-{
-    forEachRun(columns, 1, [&](int64_t begin, int64_t end) {
-        std::vector<V> values;
-        values.reserve(columns.length);
-        for (int64_t column = begin; column < end; ++column) {
-            values.clear();
-            forEachValid<V>(columns, column, [&](V value) { values.push_back(value); });
-            order(values, statistic);
-            put(statistic, columns, column, values, values.size());
-        }
-    });
-}
-
 template <class Statistic>
 void runOnSorted(const Columns& columns, const Statistic& statistic)
 {
-    dispatchWide(columns.depth, [&](auto tag) {
-        if (columns.length <= kLongestNetwork)
-            sortInTiles<typename decltype(tag)::Type>(columns, statistic);
-        else
-            orderOneByOne<typename decltype(tag)::Type>(columns, statistic);
+    // A network takes n log^2 n comparators, and as long for one column as for a vector of them.
+    constexpr uint32_t kLongestNetwork = 1024;
+    constexpr int64_t kFewestColumns = 4;
+    if (columns.length <= kLongestNetwork && columns.count >= kFewestColumns)
+        sortByNetworks(columns, statistic);
+    else
+        selectOneByOne(columns, statistic);
+}
+
+constexpr int kSummedLanes = 64;
+
+using WeightTile = ColumnTile<float, float>;
+
+//! Moments::Sums, with an array for each member.
+struct LaneSums {
+    uint32_t count[kSummedLanes] = {};
+    double origin[kSummedLanes] = {};
+    double originWeight[kSummedLanes] = {};
+    double ofWeights[kSummedLanes] = {};
+    double ofValues[kSummedLanes] = {};
+    double ofOffsets[kSummedLanes] = {};
+    double ofSquares[kSummedLanes] = {};
+
+    Moments::Sums at(int i) const { return {count[i], origin[i], originWeight[i], ofWeights[i], ofValues[i], ofOffsets[i], ofSquares[i]}; }
+
+    template <bool kSpread>
+    void add(int i, double value, double weight, bool isKept)
+    {
+        Moments::Sums sums = at(i);
+        sums.add<kSpread>(value, weight);
+        count[i] = either(isKept, sums.count, count[i]);
+        ofWeights[i] = either(isKept, sums.ofWeights, ofWeights[i]);
+        ofValues[i] = either(isKept, sums.ofValues, ofValues[i]);
+        if constexpr (kSpread) {
+            origin[i] = either(isKept, sums.origin, origin[i]);
+            originWeight[i] = either(isKept, sums.originWeight, originWeight[i]);
+            ofOffsets[i] = either(isKept, sums.ofOffsets, ofOffsets[i]);
+            ofSquares[i] = either(isKept, sums.ofSquares, ofSquares[i]);
+        }
+    }
+};
+
+//! Of samples that are too small to overflow a sum.
+template <class T, bool kSpread>
+void sumTile(const Columns& columns, const Moments& moments, const ColumnTile<T, Holder<T>>& tile, const WeightTile& weights, int64_t first, int width)
+{
+    using S = Holder<T>;
+    S low[kSummedLanes];
+    S high[kSummedLanes];
+    const auto* ends = static_cast<const Wide<T>*>(moments.keptEnds);
+    for (int lane = 0; lane < kSummedLanes; ++lane) {
+        const bool isClipped = ends != nullptr && lane < width;
+        low[lane] = isClipped ? static_cast<S>(ends[2 * (first + lane)]) : kLowest<S>;
+        high[lane] = isClipped ? static_cast<S>(ends[2 * (first + lane) + 1]) : kHighest<S>;
+    }
+    LaneSums sums;
+    for (uint32_t k = 0; k < columns.length; ++k) {
+        const S* row = tile.row(k);
+        const float* factors = weights.row(columns.weights.given() ? k : 0);
+        const double weight = columns.frameWeights != nullptr ? columns.frameWeights[k] : 1;
+        IMGSTATS_EACH_LANE
+        for (int lane = 0; lane < kSummedLanes; ++lane)
+            sums.add<kSpread>(lane, row[lane], weight * factors[lane], (row[lane] >= low[lane]) & (row[lane] <= high[lane]));
+    }
+    double results[kSummedLanes];
+    const auto putEach = [&, minValid = moments.minValid](const Sink& sink, auto statistic) {
+        for (int lane = 0; lane < kSummedLanes; ++lane)
+            results[lane] = either(sums.count[lane] >= minValid, (sums.at(lane).*statistic)(), missing<double>());
+        putAll(sink, first, width, results);
+    };
+    putAllIntegers(moments.validCount, first, width, sums.count);
+    putEach(moments.mean, &Moments::Sums::mean);
+    if constexpr (kSpread)
+        putEach(moments.stdDev, &Moments::Sums::standardDeviation);
+}
+
+template <class T>
+void sumInTiles(const Columns& columns, const Moments& moments)
+{
+    Columns ofWeights;
+    ofWeights.count = columns.count;
+    ofWeights.length = columns.weights.given() ? columns.length : 1;
+    ofWeights.samples = columns.weights;
+    forEachColumnRun(columns, kSummedLanes, [&](int64_t begin, int64_t end) {
+        WeightTile weights(ofWeights, kSummedLanes);
+        std::fill_n(weights.row(0), kSummedLanes, 1);
+        ColumnTile<T, Holder<T>> tile(columns, kSummedLanes);
+        for (int64_t first = begin; first < end; first += kSummedLanes) {
+            const auto width = static_cast<int>(std::min<int64_t>(kSummedLanes, end - first));
+            tile.load(first, width, missing<Holder<T>>());
+            if (columns.weights.given())
+                weights.load(first, width, 0);
+            if (moments.stdDev.given())
+                vectorised([&] { sumTile<T, true>(columns, moments, tile, weights, first, width); });
+            else
+                vectorised([&] { sumTile<T, false>(columns, moments, tile, weights, first, width); });
+        }
     });
 }
 
@@ -140,7 +113,7 @@ void runOnSorted(const Columns& columns, const Statistic& statistic)
 
 void* ColumnLoops::allocate(size_t bytes)
 {
-    return kept_.emplace_back(fastMalloc(bytes), fastFree).get();
+    return kept_.emplace_back(makeBuffer<uint8_t>(bytes)).get();
 }
 
 void ColumnLoops::run(const Columns& columns, const Quantiles& quantiles)
@@ -161,10 +134,16 @@ void ColumnLoops::run(const Columns& columns, const Clipping& clipping)
 void ColumnLoops::run(const Columns& columns, const Moments& moments)
 {
     AllDepths::dispatch(columns.depth, [&](auto tag) {
-        forEachRun(columns, 1, [&](int64_t begin, int64_t end) {
-            dispatchAccess(moments.isPlain(columns), [&](auto access) {
+        using T = typename decltype(tag)::Type;
+        if constexpr (sizeof(T) < sizeof(double)) {
+            if (!moments.rejected.given())
+                return sumInTiles<T>(columns, moments);
+        }
+        forEachColumnRun(columns, 1, [&](int64_t begin, int64_t end) {
+            // For the instruction that std::fma then is.
+            vectorised([&] {
                 for (int64_t column = begin; column < end; ++column)
-                    moments.put<typename decltype(tag)::Type, decltype(access)::value>(columns, column);
+                    moments.put<T, Access::kAny>(columns, column);
             });
         });
     });

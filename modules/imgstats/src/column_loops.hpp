@@ -8,6 +8,13 @@
 
 namespace cv::imgstats::detail {
 
+//! For a Quantiles, a MedianDeviation or a Clipping.
+template <class Statistic>
+void sortByNetworks(const Columns& columns, const Statistic& statistic);
+
+template <class Statistic>
+void selectOneByOne(const Columns& columns, const Statistic& statistic);
+
 //! The CPU's engine for computeStack.
 class ColumnLoops {
 public:

@@ -22,16 +22,61 @@ public:
     }
 };
 
+//! A BracketPixel in each lane.
 template <class T, int kChannels>
-void mergeSpan(const Bracket& bracket, int64_t y, int64_t begin, int64_t end)
-{
-    for (int64_t x = begin * kChannels; x < end * kChannels; x += kChannels) {
-        BracketPixel<T, kChannels> pixel;
-        for (size_t i = 0; i < bracket.exposures.size(); ++i)
-            pixel.add(bracket.exposures[i].view<const T>().row(y) + x, bracket.stopsOfTimes[i],
-                      bracket.response.view<const float>().data);
-        pixel.put(bracket.dst.view<float>().row(y) + x);
+class BracketRun {
+public:
+    template <bool kHasResponse>
+    void add(const T* samples, int length, float stopsOfTime, const float* response)
+    {
+        const auto addPixel = [&](int i) {
+            auto pixel = at(i);
+            pixel.add(samples + i * kChannels, stopsOfTime, kHasResponse ? response : nullptr);
+            const auto numbers = bitCast<Numbers>(pixel);
+            for (size_t k = 0; k < kNumbers; ++k)
+                planes_[k][i] = numbers[k];
+        };
+        IMGSTATS_EACH_LANE
+        for (int i = 0; i < length; ++i)
+            addPixel(i);
     }
+
+    void put(int length, float* radiance) const
+    {
+        const auto putPixel = [&](int i) { at(i).put(radiance + i * kChannels); };
+        IMGSTATS_EACH_LANE
+        for (int i = 0; i < length; ++i)
+            putPixel(i);
+    }
+
+private:
+    static constexpr size_t kNumbers = sizeof(BracketPixel<T, kChannels>) / sizeof(float);
+    using Numbers = std::array<float, kNumbers>;
+
+    BracketPixel<T, kChannels> at(int i) const
+    {
+        Numbers numbers;
+        for (size_t k = 0; k < kNumbers; ++k)
+            numbers[k] = planes_[k][i];
+        return bitCast<BracketPixel<T, kChannels>>(numbers);
+    }
+
+    float planes_[kNumbers][PixelRun::kLongest] = {};
+};
+
+template <class T, int kChannels>
+void mergeSpan(const Bracket& bracket, int64_t y, int64_t begin, int length)
+{
+    BracketRun<T, kChannels> run;
+    const float* response = bracket.response.view<const float>().data;
+    for (size_t i = 0; i < bracket.exposures.size(); ++i) {
+        const T* samples = bracket.exposures[i].view<const T>().row(y) + begin * kChannels;
+        if (response != nullptr)
+            run.template add<true>(samples, length, bracket.stopsOfTimes[i], response);
+        else
+            run.template add<false>(samples, length, bracket.stopsOfTimes[i], response);
+    }
+    run.put(length, bracket.dst.view<float>().row(y) + begin * kChannels);
 }
 
 class HostMergeDebevec final : public MergeDebevec {
@@ -41,10 +86,12 @@ public:
         HostCall call("MergeDebevec");
         const Bracket bracket = describeBracket(call, src, dst, times, response);
         bracket.dispatch([&](auto depth, auto channels) {
-            forEachSpan(
-                bracket.dst.rows, bracket.dst.cols, kItemsPerTask / 16, [&](int64_t y, int64_t begin, int64_t end) {
-                    mergeSpan<typename decltype(depth)::Type, decltype(channels)::value>(bracket, y, begin, end);
+            using T = typename decltype(depth)::Type;
+            forEachTask(bracket.dst.rows, bracket.dst.cols, kItemsPerTask / 8, [&](const Task& task) {
+                task.forEachSpan(PixelRun::kLongest, [&](int64_t y, int64_t begin, int64_t end) {
+                    vectorised([&] { mergeSpan<T, channels>(bracket, y, begin, static_cast<int>(end - begin)); });
                 });
+            });
         });
         call.finish();
     }

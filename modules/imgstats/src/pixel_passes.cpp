@@ -1,31 +1,58 @@
 #include "pixel_passes.hpp"
 
 namespace cv::imgstats::detail {
+namespace {
 
-void HostPasses::load(const MaskedPlane& src, Run& run)
+template <class T, int kChannels>
+void separate(const T* samples, int length, PixelRun& run)
 {
-    const int channels = src.image.channels();
-    RadianceDepths::dispatch(src.image.depth(), [&](auto depth) {
-        using T = typename decltype(depth)::Type;
-        const T* samples = src.image.view<const T>().row(run.y) + int64_t{run.x} * channels;
-        std::transform(samples, samples + run.length * channels, run.samples,
-                       [](T sample) { return toRadiance(sample); });
-    });
-    if (src.mask.empty())
-        return;
-    const uint8_t* marks = src.mask.view<const uint8_t>().row(run.y) + run.x;
-    for (int i = 0; i < run.length; ++i)
-        if (marks[i] == 0)
-            run.samples[i * channels] = missing<float>();
+    IMGSTATS_EACH_LANE
+    for (int i = 0; i < length; ++i)
+        for (int c = 0; c < kChannels; ++c)
+            run.planes[c][i] = toRadiance(samples[i * kChannels + c]);
 }
 
-void HostPasses::store(const Run& place, const float* samples, const Plane& dst)
+template <class T, int kChannels>
+void join(const PixelRun& run, int length, T* samples)
+{
+    IMGSTATS_EACH_LANE
+    for (int i = 0; i < length; ++i)
+        for (int c = 0; c < kChannels; ++c)
+            samples[i * kChannels + c] = quantise<T>(c == 3 ? clipToUnit(run.planes[c][i]) : run.planes[c][i]);
+}
+
+} // namespace
+
+void PixelRun::load(const MaskedPlane& src)
+{
+    RadianceDepths::dispatch(src.image.depth(), [&](auto depth) {
+        using T = typename decltype(depth)::Type;
+        RadianceChannels::dispatch(src.image.channels(), [&](auto channels) {
+            const T* samples = src.image.view<const T>().row(y) + int64_t{x} * channels;
+            vectorised([&] { separate<T, channels>(samples, length, *this); });
+        });
+    });
+    for (int c = 0; c < src.image.channels(); ++c)
+        std::fill(planes[c] + length, planes[c] + paddedLength(), missing<float>());
+    if (src.mask.empty())
+        return;
+    vectorised([marks = src.mask.view<const uint8_t>().row(y) + x, first = planes[0], count = length] {
+        IMGSTATS_EACH_LANE
+        for (int i = 0; i < count; ++i) {
+            const float sample = first[i];
+            first[i] = marks[i] != 0 ? sample : missing<float>();
+        }
+    });
+}
+
+void PixelRun::store(const Plane& dst) const
 {
     DisplayDepths::dispatch(dst.depth(), [&](auto depth) {
         using T = typename decltype(depth)::Type;
-        std::transform(samples, samples + place.length * dst.channels(),
-                       dst.view<T>().row(place.y) + int64_t{place.x} * dst.channels(),
-                       [](float unit) { return quantise<T>(unit); });
+        RadianceChannels::dispatch(dst.channels(), [&](auto channels) {
+            T* samples = dst.view<T>().row(y) + int64_t{x} * channels;
+            vectorised([&] { join<T, channels>(*this, length, samples); });
+        });
     });
 }
 

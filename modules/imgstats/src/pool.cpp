@@ -14,8 +14,7 @@ using detail::PoolJob;
 void poolBy(HostCall& call, const Membership& by, const detail::Tensor& src, OutputArray dst, PoolOp op,
             const PoolOutputs& outputs)
 {
-    const PoolJob job = describePool(call, by, src, dst, op, outputs, detail::highestLabel);
-    pool(job, resolve(job.labeller).data());
+    pool(describePool(call, by, src, dst, op, outputs, detail::highestLabel));
     call.finish();
 }
 
@@ -26,8 +25,9 @@ public:
     void pool(InputArray src, OutputArray dst, PoolOp op, const PoolOutputs& outputs) const override
     {
         HostCall call("PoolPlan::pool");
-        detail::pool(describePool(call, by_, call.tensorInput(src, "src"), dst, op, outputs, detail::highestLabel),
-                     labels_.data());
+        PoolJob job = describePool(call, by_, call.tensorInput(src, "src"), dst, op, outputs, detail::highestLabel);
+        job.labeller = job.labeller.resolvedAs(const_cast<int*>(labels_.data()));
+        detail::pool(job);
         call.finish();
     }
 

@@ -1,134 +1,242 @@
+// A task gathers some channels of some points in a table of its own, and the tables are merged in order. How the work
+// is cut depends on its shape alone, so no sum depends on the threads.
+
 #include "pool_loops.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "opencv2/imgstats/detail/quantile.hpp"
+#include "buffer.hpp"
+#include "opencv2/imgstats/detail/interval.hpp"
+#include "pool_batches.hpp"
 #include "spans.hpp"
 
 namespace cv::imgstats::detail {
 namespace {
 
-//! As many interleaved channels as fill a cache line.
-constexpr int kChannelsPerTask = 16;
+//! The partials of one segment, for the channels of a block.
+template <class Partial, int kCount>
+struct Row {
+    static constexpr int kLanes = kCount;
 
-//! Calls `visit(map, first channel, channel count)` from any thread.
-template <class Visit>
-void forEachChannelBlock(const PoolJob& job, int blockChannels, const Visit& visit)
+    Partial partials[kLanes];
+
+    Partial get(int c) const { return partials[c]; }
+    void set(int c, const Partial& partial) { partials[c] = partial; }
+};
+
+//! Sums apart from counts, so that a vector holds neighbouring channels.
+template <int kCount>
+struct Row<Total, kCount> {
+    static constexpr int kLanes = kCount;
+
+    double sums[kLanes] = {};
+    uint32_t counts[kLanes] = {};
+
+    Total get(int c) const { return {sums[c], counts[c]}; }
+
+    void set(int c, const Total& total)
+    {
+        sums[c] = total.sum;
+        counts[c] = total.count;
+    }
+};
+
+//! A Summary is too involved for vectors, so spare lanes would cost time.
+template <class Partial>
+using LanesOf = std::conditional_t<sizeof(Partial) <= sizeof(Total), Choices<1, 4, 8, ChannelBlock::kMostPlanes, 32, 64>,
+                                   Choices<1, 2, 3, 4>>;
+
+template <class Row, class V>
+void addPoint(Row& row, const V* values, uint32_t point)
 {
-    const int channels = job.samples.channels;
-    forEachSpan(job.labeller.maps, ceilDiv(channels, blockChannels), 1, [&](int64_t map, int64_t begin, int64_t end) {
-        for (auto first = static_cast<int>(begin * blockChannels); begin < end; ++begin, first += blockChannels)
-            visit(static_cast<uint32_t>(map), first, std::min(blockChannels, channels - first));
+    const auto add = [&](int c) {
+        auto partial = row.get(c);
+        partial.add(values[c], point);
+        row.set(c, partial);
+    };
+    IMGSTATS_EACH_LANE
+    for (int c = 0; c < Row::kLanes; ++c)
+        add(c);
+}
+
+template <class Row, class V>
+void addBatch(Row* table, const int* labels, SampleBatch<V> batch, uint32_t first, int count)
+{
+    constexpr int kAhead = 24;
+    for (int i = 0; i < count;) {
+        const int label = labels[i];
+        prefetch(table + std::max(labels[std::min(i + kAhead, count - 1)], 0), 0, sizeof(Row));
+        if (label >= 0 && i + 1 < count && labels[i + 1] == label) {
+            // In registers, for as long as the label lasts.
+            Row row = table[label];
+            for (; i < count && labels[i] == label; ++i)
+                addPoint(row, batch.values + i * batch.step, first + i);
+            table[label] = row;
+            continue;
+        }
+        if (label >= 0)
+            addPoint(table[label], batch.values + i * batch.step, first + i);
+        ++i;
+    }
+}
+
+template <class Row>
+Buffer<Row> gatherPoints(const Labeller& labeller, const Samples& samples, ChannelBlock block, int64_t begin, int64_t end)
+{
+    using V = typename decltype(Row().get(0))::Value;
+    Buffer<Row> table = makeBuffer<Row>(labeller.segments);
+    std::uninitialized_fill_n(table.get(), labeller.segments, Row());
+    const auto most = static_cast<size_t>(std::min<int64_t>(end - begin, kBatchPoints));
+    std::vector<V> room((most + 1) * std::max(Row::kLanes, ChannelBlock::kMostPlanes));
+    forEachBatch(labeller, block.map, begin, end, [&](uint32_t first, int count, const int* labels) {
+        // Spare lanes read past a point's channels, which for the last points is only safe in the copy.
+        const bool readsPastEnd = block.count < Row::kLanes;
+        const SampleBatch<V> batch = loadSamples(samples, block, first, count, room.data(), readsPastEnd);
+        vectorised([&] { addBatch(table.get(), labels, batch, first, count); });
+    });
+    return table;
+}
+
+template <class T, class Row>
+void report(const Result result, ChannelBlock block, const Row* table, int64_t begin, int64_t end)
+{
+    const auto put = [&](int64_t segment, int c, uint8_t* address) {
+        table[segment].get(c).report(result.op, [&](auto value, bool isEmpty) {
+            *reinterpret_cast<T*>(address) = result.convert<T>(value, isEmpty);
+        });
+    };
+    for (int c = 0; c < block.count; ++c) {
+        uint8_t* start = result.layout.startOf(block.map, block.first + c);
+        for (int64_t segment = begin; segment < end; ++segment)
+            put(segment, c, start + result.layout.items.offsetOf(static_cast<uint32_t>(segment)));
+    }
+}
+
+template <class Row>
+void poolBlock(const PoolJob& job, const Samples& samples, ChannelBlock block, int64_t parts)
+{
+    constexpr int64_t kReportedTogether = 64;
+    const Labeller& labeller = job.labeller;
+    std::vector<Buffer<Row>> tables(parts);
+    forEachTask(1, parts, 1, [&](const Task& part) {
+        tables[part.first] = gatherPoints<Row>(labeller, samples, block, labeller.points * part.first / parts,
+                                               labeller.points * part.last / parts);
+    });
+    forEachTask(1, labeller.segments, ceilDiv(kItemsPerTask / 8, parts * block.count), [&](const Task& task) {
+        task.forEachSpan(kReportedTogether, [&](int64_t /*y*/, int64_t begin, int64_t end) {
+            for (int64_t part = 1; part < parts; ++part) {
+                for (int64_t segment = begin; segment < end; ++segment) {
+                    Row& total = tables[0][segment];
+                    for (int c = 0; c < Row::kLanes; ++c) {
+                        auto partial = total.get(c);
+                        partial.merge(tables[part][segment].get(c));
+                        total.set(c, partial);
+                    }
+                }
+            }
+            for (int i = 0; i < job.results.count; ++i)
+                AllDepths::dispatch(job.results.wanted[i].layout.depth, [&](auto tag) {
+                    report<typename decltype(tag)::Type>(job.results.wanted[i], block, tables[0].get(), begin, end);
+                });
+        });
     });
 }
 
-template <class Partial, class T>
-void gather(const PoolJob& job, const int* allLabels)
+template <class Partial>
+void gather(const PoolJob& job)
 {
+    constexpr int64_t kMostTasks = 16;
+    // A further table must spare far more than it costs to clear and merge.
+    constexpr int64_t kPointsPerSegment = 16;
+    const Labeller& labeller = job.labeller;
     const Samples samples = job.gatheredSamples();
-    const uint32_t points = job.labeller.points;
-    const int blockChannels = samples.layout.isInterleaved() ? kChannelsPerTask : 1;
-    forEachChannelBlock(job, blockChannels, [&](uint32_t map, int first, size_t count) {
-        const int* labels = allLabels + size_t{map} * points;
-        const uint8_t* start = samples.layout.startOf(map, first);
-        std::vector<Partial> partials(job.labeller.segments * count);
-        for (uint32_t i = 0; i < points; ++i)
-            for (size_t c = 0; labels[i] >= 0 && c < count; ++c)
-                partials[labels[i] * count + c].add(samples.at<T, typename Partial::Value>(start + c * sizeof(T), i),
-                                                    i);
-        for (int segment = 0; segment < job.labeller.segments; ++segment)
-            for (size_t c = 0; c < count; ++c)
-                job.results.put(map, segment, first + c, partials[segment * count + c]);
+    const bool isInterleaved = samples.layout.isInterleaved() && !samples.resampling.given();
+    const int blockChannels = std::min({samples.channels, LanesOf<Partial>::kLargest, isInterleaved ? INT_MAX : ChannelBlock::kMostPlanes});
+    const int64_t blocksPerMap = ceilDiv(samples.channels, blockChannels);
+    const int64_t blocks = blocksPerMap * labeller.maps;
+    const int64_t shortestPart = std::max(kItemsPerTask / blockChannels, kPointsPerSegment * labeller.segments);
+    int64_t parts = 1;
+    while (parts * blocks < kMostTasks && 2 * parts * shortestPart <= labeller.points)
+        parts *= 2;
+    const int64_t work = (int64_t{labeller.points} + labeller.segments) * blockChannels;
+
+    forEachTask(1, blocks, parts > 1 ? blocks : ceilDiv(kItemsPerTask, work), [&](const Task& some) {
+        for (int64_t i = some.first; i < some.last; ++i) {
+            const int first = static_cast<int>(i % blocksPerMap) * blockChannels;
+            const ChannelBlock block{static_cast<uint32_t>(i / blocksPerMap), first, std::min(blockChannels, samples.channels - first)};
+            LanesOf<Partial>::dispatch(block.count, [&](auto lanes) { poolBlock<Row<Partial, lanes>>(job, samples, block, parts); });
+        }
     });
 }
 
-template <class V>
-SegmentMedian medianOf(V* begin, V* end, QuantileRule rule)
+//! kBytes is the size of a sample.
+template <size_t kBytes>
+void paint(const UnpoolJob& job, uint32_t map, uint32_t first, int count, const int* labels)
 {
-    if (begin == end)
-        return {};
-    const Position position = Position::of(0.5, end - begin, rule);
-    V* lower = begin + position.rank;
-    std::nth_element(begin, lower, end);
-    return {interpolate(*lower, position.needsNext() ? *std::min_element(lower + 1, end) : *lower, position.fraction),
-            false};
-}
-
-template <class V, class T>
-void takeMedians(const PoolJob& job, const int* allLabels)
-{
-    const uint32_t points = job.labeller.points;
-    forEachChannelBlock(job, 1, [&](uint32_t map, int channel, int /*count*/) {
-        const int* labels = allLabels + size_t{map} * points;
-        std::vector<uint32_t> starts(job.labeller.segments + 1);
-        for (uint32_t i = 0; i < points; ++i)
-            starts[labels[i] + 1] += labels[i] >= 0 ? 1 : 0;
-        std::partial_sum(starts.begin(), starts.end(), starts.begin());
-
-        std::vector<uint32_t> ends = starts;
-        std::vector<V> grouped(starts.back());
-        const uint8_t* start = job.samples.layout.startOf(map, channel);
-        for (uint32_t i = 0; i < points; ++i)
-            if (const V sample = job.samples.at<T, V>(start, i); labels[i] >= 0 && !isMissing(sample))
-                grouped[ends[labels[i]]++] = sample;
-        for (int segment = 0; segment < job.labeller.segments; ++segment)
-            job.medians.put(map, segment, channel,
-                            medianOf(grouped.data() + starts[segment], grouped.data() + ends[segment], job.rule));
-    });
+    const auto copyEach = [&, table = job.table, dst = job.dst](int channel, auto samples) {
+        const uint8_t* rows = table.startOf(map, channel);
+        uint8_t* points = dst.startOf(map, channel);
+        for (int i = 0; i < count; ++i) {
+            uint8_t* to = points + dst.items.offsetOf(first + i);
+            if (labels[i] >= 0)
+                std::memcpy(to, rows + table.items.offsetOf(labels[i]), samples * kBytes);
+            else
+                for (int c = 0; c < samples; ++c)
+                    std::memcpy(to + c * kBytes, &job.filler, kBytes);
+        }
+    };
+    if (!job.table.isInterleaved() || !job.dst.isInterleaved()) {
+        for (int c = 0; c < job.channels; ++c)
+            copyEach(c, std::integral_constant<int, 1>{});
+    } else if (!Choices<1, 2, 3, 4>::tryDispatch(job.channels, [&](auto channels) { copyEach(0, channels); })) {
+        copyEach(0, job.channels);
+    }
 }
 
 } // namespace
 
 std::vector<int> resolve(const Labeller& labeller)
 {
-    constexpr int kBatch = 16;
-    std::vector<int> labels(size_t{labeller.points} * labeller.maps);
+    std::vector<int> all(size_t{labeller.points} * labeller.maps);
     forEachSpan(labeller.maps, labeller.points, kItemsPerTask, [&](int64_t map, int64_t begin, int64_t end) {
-        for (int64_t i = begin; i < end; i += kBatch) {
-            int batch[kBatch] = {};
-            labeller.load(map, i, 1, batch);
-            std::copy_n(batch, std::min<int64_t>(kBatch, end - i), &labels[map * labeller.points + i]);
-        }
+        loadLabels(labeller, static_cast<uint32_t>(map), static_cast<uint32_t>(begin), static_cast<int>(end - begin),
+                   &all[map * labeller.points + begin]);
     });
-    return labels;
+    return all;
 }
 
 int highestLabel(const Labeller& labeller)
 {
-    const std::vector<int> labels = resolve(labeller);
-    return *std::max_element(labels.begin(), labels.end());
+    Interval<int> range;
+    mergeTasks(labeller.maps, labeller.points, kItemsPerTask, range, [&](const Task& task) {
+        int highest = -1;
+        task.forEachSpan(task.cols, [&](int64_t map, int64_t begin, int64_t end) {
+            forEachBatch(labeller, map, begin, end, [&](uint32_t /*first*/, int count, const int* labels) {
+                vectorised([&] { highest = std::accumulate(labels, labels + count, highest, greater<int>); });
+            });
+        });
+        return Interval<int>{-1, highest};
+    });
+    return range.hi;
 }
 
-void pool(const PoolJob& job, const int* labels)
+void pool(const PoolJob& job)
 {
-    const int depth = job.samples.layout.depth;
-    dispatchPartial(job.gathered, [&](auto partial) {
-        using Partial = typename decltype(partial)::Type;
-        DepthsHeldBy<typename Partial::Value>::dispatch(
-            depth, [&](auto tag) { gather<Partial, typename decltype(tag)::Type>(job, labels); });
-    });
+    dispatchPartial(job.gathered, [&](auto partial) { gather<typename decltype(partial)::Type>(job); });
     if (job.medians.count > 0)
-        AllDepths::dispatch(depth, [&](auto tag) {
-            using T = typename decltype(tag)::Type;
-            takeMedians<Holder<T>, T>(job, labels);
-        });
+        poolMedians(job);
 }
 
 void unpool(const UnpoolJob& job)
 {
-    const Labeller& labeller = job.labeller;
-    AllDepths::dispatch(job.dst.depth, [&](auto tag) {
-        constexpr size_t kBytes = sizeof(typename decltype(tag)::Type);
-        forEachSpan(labeller.maps, labeller.points, kItemsPerTask, [&](int64_t map, int64_t begin, int64_t end) {
-            for (int64_t i = begin; i < end; ++i) {
-                const int label = labeller.at(map, i);
-                for (int c = 0; c < job.channels; ++c)
-                    std::memcpy(job.dst.at(map, i, c),
-                                label >= 0 ? static_cast<const void*>(job.table.at(map, label, c)) : &job.filler,
-                                kBytes);
-            }
-        });
+    AllWidths::tryDispatch(CV_ELEM_SIZE1(job.dst.depth), [&](auto tag) {
+        forEachSpan(job.labeller.maps, job.labeller.points, ceilDiv<int64_t>(kItemsPerTask, job.channels),
+                    [&](int64_t map, int64_t begin, int64_t end) {
+                        forEachBatch(job.labeller, map, begin, end, [&](uint32_t first, int count, const int* labels) {
+                            paint<sizeof(typename decltype(tag)::Type)>(job, static_cast<uint32_t>(map), first, count, labels);
+                        });
+                    });
     });
 }
 

@@ -11,9 +11,8 @@ std::vector<int> resolve(const Labeller& labeller);
 
 int highestLabel(const Labeller& labeller);
 
-//! `labels` is what `resolve` gives for the job.
-void pool(const PoolJob& job, const int* labels);
-
+void pool(const PoolJob& job);
+void poolMedians(const PoolJob& job);
 void unpool(const UnpoolJob& job);
 
 } // namespace cv::imgstats::detail

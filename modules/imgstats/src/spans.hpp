@@ -38,6 +38,12 @@ struct Task {
 template <class Visit>
 void forEachTask(int64_t rows, int64_t cols, int64_t itemsPerTask, const Visit& visit)
 {
+    // Which also leaves the threads free for a loop within.
+    if (rows * cols <= itemsPerTask) {
+        if (rows * cols > 0)
+            visit(Task{cols, 0, rows * cols});
+        return;
+    }
     parallel_for_(cv::Range(0, static_cast<int>(ceilDiv(rows * cols, itemsPerTask))), [&](const cv::Range& tasks) {
         for (int64_t task = tasks.start; task < tasks.end; ++task)
             visit(Task{cols, task * itemsPerTask, std::min(rows * cols, (task + 1) * itemsPerTask)});

@@ -1,8 +1,11 @@
 #pragma once
 
 // The device's one-instruction functions, which err by a few units in the last place and treat denormals as zero.
+// The host has polynomials that do the same, without a branch, so that loops over them become vectors.
 
+#include <cfloat>
 #include <cmath>
+#include <initializer_list>
 
 #include "opencv2/imgstats/detail/sample.hpp"
 
@@ -18,13 +21,21 @@ IMGSTATS_HOST_DEVICE float multiplyAdd(float a, float b, float c)
 #endif
 }
 
+//! Of a negative number it is NaN or -inf.
 IMGSTATS_HOST_DEVICE float quickLog2(float x)
 {
 #ifdef __CUDA_ARCH__
     asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
 #else
-    return std::log2(x);
+    // The mantissa is taken within a factor of root 2 of 1, where the series in (m - 1) / (m + 1) is short.
+    constexpr uint32_t kHalfRootTwo = 0x3F3504F3;
+    const int exponent = static_cast<int>(bitCast<uint32_t>(x) - kHalfRootTwo) >> 23;
+    const auto mantissa = bitCast<float>(bitCast<uint32_t>(x) - (static_cast<uint32_t>(exponent) << 23));
+    const float ratio = (mantissa - 1) / (mantissa + 1);
+    const float square = ratio * ratio;
+    const float series = 2.88539008F + square * (0.961798851F + square * (0.576714352F + square * 0.431736052F));
+    return either(x < FLT_MIN, kLowest<float>, either(x <= FLT_MAX, static_cast<float>(exponent) + ratio * series, x));
 #endif
 }
 
@@ -34,7 +45,14 @@ IMGSTATS_HOST_DEVICE float quickExp2(float x)
     asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
 #else
-    return std::exp2(x);
+    constexpr float kRounder = 0x1.8p23F;
+    const float shifted = x + kRounder;
+    const float part = x - (shifted - kRounder);
+    float series = 1.53533614e-4F;
+    for (const float term : {1.33988744e-3F, 9.61843736e-3F, 5.55033247e-2F, 0.240226479F, 0.693147203F, 1.0F})
+        series = series * part + term;
+    const auto power = bitCast<float>(bitCast<uint32_t>(series) + (bitCast<uint32_t>(shifted) << 23));
+    return either((x >= -126) & (x < 128), power, x < 0 ? 0 : x * FLT_MAX);
 #endif
 }
 

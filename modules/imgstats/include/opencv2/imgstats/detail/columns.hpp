@@ -148,6 +148,11 @@ IMGSTATS_HOST_DEVICE uint32_t lowestBits(uint32_t count)
     return count >= 32 ? ~0U : (1U << count) - 1;
 }
 
+IMGSTATS_HOST_DEVICE bool isUsable(float weight)
+{
+    return weight > 0 && weight < kHighest<float>;
+}
+
 template <Access kAccess>
 class Column {
 public:
@@ -165,7 +170,7 @@ public:
             bits &= passing<uint8_t>(columns_.masks, first, stride, count, [](uint8_t mask) { return mask != 0; });
         if (columns_.weights.given())
             bits &= passing<float>(columns_.weights, first, stride, count,
-                                   [](float weight) { return weight > 0 && weight < kHighest<float>; });
+                                   [](float weight) { return isUsable(weight); });
         IMGSTATS_KEEP_ROLLED
         for (int i = 0; columns_.frameWeights != nullptr && i < count; ++i)
             bits &= columns_.frameWeights[first + i * stride] > 0 ? ~0U : ~(1U << i);

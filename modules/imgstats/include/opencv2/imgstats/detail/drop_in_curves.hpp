@@ -111,17 +111,15 @@ struct Reinhard {
         float offset;
 
         template <class Colour>
-        IMGSTATS_HOST_DEVICE Colour operator()(Colour colour) const
+        IMGSTATS_HOST_DEVICE Colour operator()(const Colour& colour) const
         {
             const float fromGrey = ofGrey * greyOf(colour);
-            IMGSTATS_UNROLL
-            for (int c = 0; c < Colour::kSize; ++c) {
-                float& value = colour.values[c];
-                const float adapted = multiplyAdd(ofColour, value, fromGrey + global.values[c]);
+            int c = 0;
+            return colour.changed([&](float value) {
+                const float adapted = multiplyAdd(ofColour, value, fromGrey + global.values[c++]);
                 const float half = quickExp2(multiplyAdd(exponent, quickLog2(adapted), offset));
-                value = value >= FLT_MIN ? value * quickReciprocal(value + half) : 0;
-            }
-            return colour;
+                return value >= FLT_MIN ? value * quickReciprocal(value + half) : 0;
+            });
         }
     };
 

@@ -112,8 +112,8 @@ struct LuminanceBinner {
         {
             const float luminance = weights.luminanceOf(colour);
             const bool counts =
-                isFinite(luminance) && aboveFloor(luminance) >= kept.lo && aboveFloor(luminance) <= kept.hi;
-            return counts ? bins.of(luminance) : -1;
+                isFinite(luminance) & (aboveFloor(luminance) >= kept.lo) & (aboveFloor(luminance) <= kept.hi);
+            return either(counts, bins.of(luminance), -1);
         }
     };
 

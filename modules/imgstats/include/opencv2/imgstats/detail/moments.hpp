@@ -24,6 +24,7 @@ struct Moments {
     IMGSTATS_HOST_DEVICE void put(const Columns& columns, int64_t column) const
     {
         using V = Wide<T>;
+        constexpr double kScaleOfHugeValues = 0x1p-600;
         const V* ends = static_cast<const V*>(keptEnds);
         const V low = ends != nullptr ? ends[2 * column] : kLowest<V>;
         const V high = ends != nullptr ? ends[2 * column + 1] : kHighest<V>;
@@ -55,13 +56,10 @@ struct Moments {
 
         const bool enough = sums.count >= minValid;
         validCount.putInteger(column, sums.count);
-        mean.put(column, enough ? sums.ofValues / sums.ofWeights / scale : missing<double>());
+        mean.put(column, enough ? sums.mean() / scale : missing<double>());
         if (stdDev.given())
             stdDev.put(column, enough ? sums.standardDeviation() / scale : missing<double>());
     }
-
-private:
-    static constexpr double kScaleOfHugeValues = 0x1p-600;
 
     //! Squares are taken about the value of most weight, so that a small spread on a large level does not cancel away.
     struct Sums {
@@ -91,6 +89,8 @@ private:
             ofOffsets = std::fma(weight, offset, ofOffsets);
             ofSquares = std::fma(weight * offset, offset, ofSquares);
         }
+
+        IMGSTATS_HOST_DEVICE double mean() const { return ofValues / ofWeights; }
 
         IMGSTATS_HOST_DEVICE double standardDeviation() const
         {

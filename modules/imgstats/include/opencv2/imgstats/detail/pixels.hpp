@@ -57,29 +57,30 @@ IMGSTATS_HOST_DEVICE Display quantise(float unit)
         return unit;
 }
 
-//! A grey, or three colours.
+//! A grey, or three colours. It has no loops, which would keep GCC from vectorising one over pixels.
 template <int kCount>
 struct Colour {
     static constexpr int kSize = kCount;
 
     float values[kCount];
 
+    //! In the order of the channels.
     template <class Change>
     IMGSTATS_HOST_DEVICE Colour changed(Change change) const
     {
-        Colour result;
-        IMGSTATS_UNROLL
-        for (int c = 0; c < kCount; ++c)
-            result.values[c] = change(values[c]);
-        return result;
+        if constexpr (kCount == 1)
+            return {{change(values[0])}};
+        else
+            return {{change(values[0]), change(values[1]), change(values[2])}};
     }
 
     IMGSTATS_HOST_DEVICE Interval<float> range() const
     {
         Interval<float> range{values[0], values[0]};
-        IMGSTATS_UNROLL
-        for (int c = 1; c < kCount; ++c)
-            range.include(values[c]);
+        if constexpr (kCount > 1) {
+            range.include(values[1]);
+            range.include(values[2]);
+        }
         return range;
     }
 };

@@ -19,11 +19,12 @@ struct Peak {
 
     IMGSTATS_HOST_DEVICE void add(float sample, uint32_t /*index*/)
     {
-#ifndef __CUDA_ARCH__
+#ifdef __CUDA_ARCH__
         // The device's maximum skips a NaN on either side by itself.
-        high = isMissing(high) ? sample : high;
-#endif
         high = greater(high, sample);
+#else
+        high = either(isMissing(high), sample, greater(high, sample));
+#endif
     }
 
     IMGSTATS_HOST_DEVICE void merge(const Peak& other) { add(other.high, 0); }

@@ -54,7 +54,11 @@ IMGSTATS_HOST_DEVICE Wide<T> widen(T sample)
 #ifdef __CUDA_ARCH__
         return __half2float(__ushort_as_half(sample.bits));
 #else
-        return bitCast<HostHalf>(sample);
+        // Without a branch, so that loops over halves become vectors.
+        const uint32_t magnitude = (sample.bits & 0x7FFFU) << 13;
+        const uint32_t denormal = bitCast<uint32_t>(bitCast<float>(magnitude + (113U << 23)) - 0x1p-14F);
+        const uint32_t normal = magnitude + (magnitude >= 31U << 23 ? 224U << 23 : 112U << 23);
+        return bitCast<float>((magnitude < 1U << 23 ? denormal : normal) | (sample.bits & 0x8000U) << 16);
 #endif
     }
 }
@@ -118,6 +122,13 @@ IMGSTATS_HOST_DEVICE T narrow(double value)
     } else {
         return static_cast<T>(value);
     }
+}
+
+//! A choice between two values that have both been read, which a compiler can make in each lane of a vector.
+template <class V>
+IMGSTATS_HOST_DEVICE V either(bool takesFirst, V first, V second)
+{
+    return takesFirst ? first : second;
 }
 
 //! The smaller value, or `kept` if `candidate` is NaN. Each side gets the form that is one instruction there.

@@ -23,6 +23,11 @@ struct Box {
 
     IMGSTATS_HOST_DEVICE static Box of(uint32_t x, uint32_t y) { return {x, y, 1, {~x, ~y, x + 1, y + 1}}; }
 
+    static Box ofRun(uint32_t x, uint32_t y, uint32_t length)
+    {
+        return {(uint64_t{2} * x + length - 1) * length / 2, uint64_t{y} * length, length, {~x, ~y, x + length, y + 1}};
+    }
+
     IMGSTATS_HOST_DEVICE void merge(const Box& other)
     {
         sumX += other.sumX;

@@ -23,15 +23,23 @@ struct alignas(4) SlicPixel {
 };
 
 struct alignas(8) SlicCentre {
+    static constexpr int kUsed = 5;
+
     float values[SlicPixel::kChannels];
 
     IMGSTATS_HOST_DEVICE float distanceTo(const SlicPixel& pixel, float spaceWeight) const
     {
+        return distanceTo([&](int c) { return static_cast<float>(pixel.values[c]); }, spaceWeight);
+    }
+
+    template <class ValueAt>
+    IMGSTATS_HOST_DEVICE float distanceTo(const ValueAt& valueAt, float spaceWeight) const
+    {
         float colour = 0;
         float space = 0;
         IMGSTATS_UNROLL
-        for (int c = 0; c < 5; ++c) {
-            const float gap = values[c] - static_cast<float>(pixel.values[c]);
+        for (int c = 0; c < kUsed; ++c) {
+            const float gap = values[c] - valueAt(c);
             float& sum = c < 3 ? colour : space;
             sum = std::fma(gap, gap, sum);
         }
@@ -83,6 +91,8 @@ IMGSTATS_HOST_DEVICE SlicPixel slicPixelOf(const T* samples, int channels, int x
 
 //! The clusters start as the cells of a grid, and a pixel chooses among those of its own and the eight round it.
 struct SlicGrid {
+    static constexpr int kCandidates = 9;
+
     int width;
     int height;
     int across;
@@ -96,6 +106,11 @@ struct SlicGrid {
     IMGSTATS_HOST_DEVICE int columnOf(uint32_t x) const { return static_cast<int>(byWidth.divide(x * across)); }
     IMGSTATS_HOST_DEVICE int rowOf(uint32_t y) const { return static_cast<int>(byHeight.divide(y * down)); }
 
+    IMGSTATS_HOST_DEVICE int candidateOf(int row, int column, int i) const
+    {
+        return lesser(greater(row + i / 3 - 1, 0), down - 1) * across + lesser(greater(column + i % 3 - 1, 0), across - 1);
+    }
+
     //! A cluster that has lost all its pixels has NaN for a centre, and is never nearest.
     IMGSTATS_HOST_DEVICE int nearest(const SlicPixel& pixel, const SlicCentre* centres) const
     {
@@ -104,9 +119,8 @@ struct SlicGrid {
         int best = row * across + column;
         float least = kHighest<float>;
         IMGSTATS_UNROLL
-        for (int i = 0; i < 9; ++i) {
-            const int cluster = lesser(greater(row + i / 3 - 1, 0), down - 1) * across +
-                                lesser(greater(column + i % 3 - 1, 0), across - 1);
+        for (int i = 0; i < kCandidates; ++i) {
+            const int cluster = candidateOf(row, column, i);
             const SlicCentre centre = centres[cluster];
             const float distance = centre.distanceTo(pixel, spaceWeight);
             best = distance < least ? cluster : best;
