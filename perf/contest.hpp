@@ -54,7 +54,6 @@ double bytesOf(const Array& array)
     return static_cast<double>(array.rows) * array.cols * static_cast<double>(array.elemSize());
 }
 
-void addCpuWorkloads();
 void addGpuWorkloads();
 
 } // namespace perf

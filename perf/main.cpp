@@ -13,11 +13,10 @@ int main(int argc, char** argv)
     }
     benchmark::Initialize(&argc, argv);
     benchmark::AddCustomContext("build", "Release, OpenCV " CV_VERSION);
-#ifdef IMGSTATS_WITH_CUDA
-    if (cv::cuda::getCudaEnabledDeviceCount() > 0)
-        perf::addGpuWorkloads();
-    else
-#endif
-        perf::addCpuWorkloads();
+    if (cv::cuda::getCudaEnabledDeviceCount() <= 0) {
+        std::cerr << "No GPU was found\n";
+        return 1;
+    }
+    perf::addGpuWorkloads();
     return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }

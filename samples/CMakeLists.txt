@@ -1,6 +1,9 @@
+find_package(Threads REQUIRED)
+
 add_library(sample_support STATIC
     support/align.cpp support/arguments.cpp support/clouds.cpp support/device.cpp support/files.cpp support/frames.cpp)
-target_link_libraries(sample_support PUBLIC imgstats_available opencv_imgproc opencv_imgcodecs opencv_video opencv_videoio)
+target_link_libraries(sample_support PUBLIC imgstats_available opencv_imgproc opencv_imgcodecs opencv_video opencv_videoio
+    Threads::Threads)
 target_compile_definitions(sample_support PRIVATE IMGSTATS_DATA_DIR="${PROJECT_SOURCE_DIR}/data")
 
 add_custom_target(samples)

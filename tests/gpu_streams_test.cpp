@@ -1,4 +1,4 @@
-// The rules that every GPU function obeys. A new function needs one more entry in operations().
+// The rules that every GPU function obeys.
 
 #include <atomic>
 #include <chrono>
@@ -8,178 +8,9 @@
 #include <cuda_runtime.h>
 #include <opencv2/core/cuda_stream_accessor.hpp>
 
-#include "support/tonemapping.hpp"
+#include "support/gpu_operations.hpp"
 
 namespace {
-
-using cv::cuda::GpuMat;
-using cv::cuda::Stream;
-using Mats = std::vector<cv::Mat>;
-using GpuMats = std::vector<GpuMat>;
-
-struct Input {
-    int type;
-    double highest;
-};
-
-struct Operation {
-    std::string name;
-    std::vector<Input> inputs;
-    std::function<void(const GpuMats&, cv::OutputArray, Stream&)> call;
-
-    Mats makeInputs(int seed) const
-    {
-        cv::RNG random(seed);
-        Mats mats;
-        for (const Input& input : inputs)
-            mats.push_back(uniformMat({150, 64}, input.type, 0, input.highest, random));
-        return mats;
-    }
-
-    cv::Mat resultOf(const Mats& mats) const
-    {
-        GpuMat dst;
-        call(putAll<Gpu>(mats), dst, Stream::Null());
-        return Gpu::get(dst);
-    }
-};
-
-std::ostream& operator<<(std::ostream& out, const Operation& operation)
-{
-    return out << operation.name;
-}
-
-std::vector<Operation> operations()
-{
-    namespace cuda = cv::cuda;
-    using cv::imgstats::POOL_MAX;
-    using cv::imgstats::POOL_MEAN;
-    const Input floats{CV_32FC1, 100};
-    const Input colours{CV_32FC3, 100};
-    const Input labels{CV_32SC1, 40};
-    const auto median = [](auto& in, auto& out, auto& stream) { cuda::nanMedian(in, out, stream); };
-    return {
-        {"findNanMinMax", {floats}, [](auto& in, auto& out, auto& stream) { cuda::findNanMinMax(in[0], out, stream); }},
-        {"findLogLuminanceMinMax",
-         {colours},
-         [](auto& in, auto& out, auto& stream) { cuda::findLogLuminanceMinMax(in[0], out, stream); }},
-        {"tonemap", {colours}, [](auto& in, auto& out, auto& stream) { cuda::tonemap(in[0], out, stream); }},
-        {"findNanMinMaxOfMany", std::vector(3, colours),
-         [](auto& in, auto& out, auto& stream) { cuda::findNanMinMax(in, out, stream); }},
-        {"findLogLuminanceMean",
-         {colours},
-         [](auto& in, auto& out, auto& stream) { cuda::findLogLuminanceMean(in[0], out, stream); }},
-        {"logLuminanceHistogram",
-         {colours},
-         [](auto& in, auto& out, auto& stream) { cuda::logLuminanceHistogram(in[0], out, 50, stream); }},
-        {"logLuminancePercentiles",
-         {colours},
-         [](auto& in, auto& out, auto& stream) { cuda::logLuminancePercentiles(in[0], out, {5, 95}, stream); }},
-        {"tonemapLocally",
-         {colours},
-         [](auto& in, auto& out, auto& stream) {
-             cuda::tonemap(in[0], out, paramsFor(cv::imgstats::TONEMAP_LOCAL), cv::noArray(), stream);
-         }},
-        {"meterExposure",
-         {colours, floats},
-         [](auto& in, auto& out, auto& stream) {
-             cuda::meterExposure(in, out, paramsFor(cv::imgstats::TONEMAP_HISTOGRAM), cv::noArray(), stream);
-         }},
-        {"tonemapMetered",
-         {colours, {CV_32FC1, 6}},
-         [](auto& in, auto& out, auto& stream) {
-             cuda::tonemapMetered(in[0], out, in[1](cv::Rect(0, 0, 3, 1)), stream);
-         }},
-        {"TonemapReinhard",
-         {colours},
-         [](auto& in, auto& out, auto& stream) { cuda::createTonemapReinhard()->process(in[0], out, stream); }},
-        {"MergeDebevec", std::vector(3, Input{CV_8UC3, 256}),
-         [](auto& in, auto& out, auto& stream) {
-             cuda::createMergeDebevec()->process(in, out, std::vector<float>{1, 2, 4}, stream);
-         }},
-        {"nanMedianOfFew", std::vector(5, floats), median},
-        {"nanMedianOfMany", std::vector(260, Input{CV_8UC1, 256}), median},
-        {"nanQuantile", std::vector(7, floats),
-         [](auto& in, auto& out, auto& stream) { cuda::nanQuantile(in, out, 0.3, stream); }},
-        {"nanMedianAxis",
-         {floats},
-         [](auto& in, auto& out, auto& stream) { cuda::nanMedianAxis(in[0], out, 1, {}, cv::Mat(), {}, stream); }},
-        {"nanMedianOfImage",
-         {colours},
-         [](auto& in, auto& out, auto& stream) {
-             cuda::nanMedianAxis(in[0].reshape(1), out, cv::imgstats::Axes::all(), stream);
-         }},
-        {"nanMean", std::vector(3, floats),
-         [](auto& in, auto& out, auto& stream) {
-             cv::imgstats::StackParams params;
-             params.frameWeights = {1, 2, 3};
-             cuda::nanMean(in, out, params, cv::noArray(), cv::noArray(), {}, stream);
-         }},
-        {"nanMedianAbsDeviation", std::vector(9, floats),
-         [](auto& in, auto& out, auto& stream) { cuda::nanMedianAbsDeviation(in, out, stream); }},
-        {"sigmaClippedMean", std::vector(40, floats),
-         [](auto& in, auto& out, auto& stream) { cuda::sigmaClippedMean(in, out, stream); }},
-        {"segmentPool",
-         {{CV_8UC3, 256}, labels},
-         [](auto& in, auto& out, auto& stream) { cuda::segmentPool(in[0], in[1], out, 40, POOL_MEAN, stream); }},
-        {"segmentUnpool",
-         {floats, labels},
-         [](auto& in, auto& out, auto& stream) { cuda::segmentUnpool(in[0].colRange(0, 3), in[1], out, stream); }},
-        {"gridPool",
-         {floats, {CV_32SC2, 9}},
-         [](auto& in, auto& out, auto& stream) {
-             cuda::gridPool(in[0], in[1].rowRange(0, 2), out, {9, 9}, POOL_MAX, stream);
-         }},
-        {"segmentPoolOfIndices",
-         {{CV_8UC3, 2}, labels},
-         [](auto& in, auto& out, auto& stream) {
-             cuda::segmentPool(in[0], in[1], out, 40, cv::imgstats::POOL_ARGMAX, stream);
-         }},
-        {"segmentPoolOfMedians",
-         {colours, labels},
-         [](auto& in, auto& out, auto& stream) {
-             cuda::segmentPool(in[0], in[1], out, 40, cv::imgstats::POOL_MEDIAN, stream);
-         }},
-        {"gridPoolOfMeans",
-         {{CV_8UC1, 256}, {CV_32FC2, 2}},
-         [](auto& in, auto& out, auto& stream) {
-             cuda::gridPool(in[0], in[1].rowRange(0, 2), out, {1, 2}, POOL_MEAN, stream);
-         }},
-        {"gridUnpool",
-         {floats, {CV_32SC2, 32}},
-         [](auto& in, auto& out, auto& stream) { cuda::gridUnpool(in[0], in[1].row(0), out, {150, 32}, stream); }},
-        {"PoolPlan",
-         {colours, labels},
-         [](auto& in, auto& out, auto& stream) {
-             // One for each thread, since an update must not overlap the plan's use.
-             thread_local const auto plan = cuda::createPoolPlan(in[1], 40, {}, cv::noArray(), stream);
-             plan->update(in[1], stream);
-             plan->pool(in[0], out, POOL_MEAN, stream);
-         }},
-        {"segmentStats",
-         {labels},
-         [](auto& in, auto& out, auto& stream) { cuda::segmentStats(in[0], out, cv::noArray(), 40, stream); }},
-        {"relabel", {{CV_32SC1, 1e6}}, [](auto& in, auto& out, auto& stream) { cuda::relabel(in[0], out, stream); }},
-        {"slic", {{CV_8UC3, 256}}, [](auto& in, auto& out, auto& stream) { cuda::slic(in[0], out, 30, stream); }},
-        {"sort",
-         {floats},
-         [](auto& in, auto& out, auto& stream) { cuda::sort(in[0], out, cv::SORT_EVERY_COLUMN, stream); }},
-        {"sortIdx",
-         {labels},
-         [](auto& in, auto& out, auto& stream) { cuda::sortIdx(in[0], out, cv::SORT_EVERY_ROW, stream); }},
-        {"gather",
-         {colours, labels},
-         [](auto& in, auto& out, auto& stream) {
-             cuda::gather(in[0], in[1], out, cv::imgstats::RECORDS_WITHIN_ROWS, stream);
-         }},
-        {"topK",
-         {{CV_32FC(15), 100}},
-         [](auto& in, auto& out, auto& stream) { cuda::topK(in[0].reshape(1), cv::noArray(), out, 4, stream); }},
-        {"sortByKey",
-         {floats},
-         [](auto& in, auto& out, auto& stream) { cuda::sortByKey(in[0], cv::noArray(), out, cv::noArray(), stream); }},
-    };
-}
 
 cudaStream_t raw(const Stream& stream)
 {
@@ -209,36 +40,6 @@ void replay(cudaGraph_t graph, Stream& stream, int times, const std::function<vo
     EXPECT_EQ(cudaGraphExecDestroy(executable), cudaSuccess);
     EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
 }
-
-//! An operation that has run once on a non-blocking stream.
-struct Warm {
-    Warm(const Operation& operation, int seed) : operation(operation), inputs(putAll<Gpu>(operation.makeInputs(seed)))
-    {
-        Stream::Null().waitForCompletion();
-        enqueue();
-        stream.waitForCompletion();
-    }
-
-    void enqueue() { operation.call(inputs, output, stream); }
-
-    void refill(int seed)
-    {
-        const Mats mats = operation.makeInputs(seed);
-        for (size_t i = 0; i < mats.size(); ++i)
-            inputs[i].upload(mats[i], stream);
-    }
-
-    testing::AssertionResult holdsResultOf(int seed)
-    {
-        stream.waitForCompletion();
-        return sameBits(Gpu::get(output), operation.resultOf(operation.makeInputs(seed)));
-    }
-
-    const Operation& operation;
-    Stream stream{cudaStreamNonBlocking};
-    GpuMats inputs;
-    GpuMat output;
-};
 
 class GpuStreams : public GpuTest, public testing::WithParamInterface<Operation> {};
 
@@ -276,7 +77,7 @@ TEST_P(GpuStreams, GivesTheSameBitsFromConcurrentThreads)
         const cv::Mat expected = Gpu::get(warm.output);
         int wrong = 0;
         cv::Mat result;
-        for (int round = 0; round < 1000; ++round) {
+        for (int round = 0; round < 250; ++round) {
             warm.enqueue();
             warm.output.download(result, warm.stream);
             warm.stream.waitForCompletion();
@@ -284,9 +85,35 @@ TEST_P(GpuStreams, GivesTheSameBitsFromConcurrentThreads)
         }
         return wrong == 0 && warm.holdsResultOf(seed);
     };
-    auto other = std::async(std::launch::async, run, 1);
-    EXPECT_TRUE(run(2));
-    EXPECT_TRUE(other.get());
+    std::vector<std::future<bool>> threads(8);
+    for (size_t seed = 0; seed < threads.size(); ++seed)
+        threads[seed] = std::async(std::launch::async, run, static_cast<int>(seed + 1));
+    for (auto& thread : threads)
+        EXPECT_TRUE(thread.get());
+}
+
+TEST_P(GpuStreams, WritesOverAnyOfItsInputs)
+{
+    const Mats mats = GetParam().makeInputs(1);
+    const cv::Mat expected = GetParam().resultOf(mats);
+    constexpr int kBytes = 1 << 21;
+    const GpuMat shared(1, kBytes, CV_8U);
+    for (const size_t overwritten : {size_t{0}, mats.size() - 1}) {
+        GpuMats inputs = putAll<Gpu>(mats);
+        GetParam().call(inputs, inputs[overwritten], Stream::Null());
+        EXPECT_TRUE(sameBits(Gpu::get(inputs[overwritten]), expected)) << "as the same object";
+
+        // The same memory under another header: at its start, and a little way in.
+        for (const size_t offset : {0, 64}) {
+            inputs = putAll<Gpu>(mats);
+            inputs[overwritten] = GpuMat(mats[overwritten].size(), mats[overwritten].type(), shared.data);
+            inputs[overwritten].upload(mats[overwritten]);
+            GpuMat output(expected.size(), expected.type(), shared.data + offset);
+            ASSERT_LE(offset + output.step * output.rows, kBytes);
+            GetParam().call(inputs, output, Stream::Null());
+            EXPECT_TRUE(sameBits(Gpu::get(output), expected)) << "at offset " << offset;
+        }
+    }
 }
 
 TEST_P(GpuStreams, AllocatesNothingAfterAWarmUp)
@@ -416,6 +243,27 @@ TEST_F(GpuCalls, ScratchIsKeptUntilTrimmed)
     EXPECT_GE(cv::cuda::getImgStatsScratchSize(), 4'000'000);
     cv::cuda::trimImgStatsScratch();
     EXPECT_EQ(cv::cuda::getImgStatsScratchSize(), 0);
+}
+
+TEST_F(GpuCalls, ATensorAllocatorSuppliesOutputsWhileItLives)
+{
+    struct IntoOneArray : cv::cuda::TensorAllocator {
+        GpuMat memory{1, 6, CV_32F};
+
+        void allocate(cv::cuda::GpuMatND& array, const std::vector<int>& sizes, int type) override
+        {
+            array = cv::cuda::GpuMatND(sizes, type, memory.data);
+        }
+    };
+    const auto src = Gpu::putTensor(cv::Mat({2, 3, 4}, CV_32F, cv::Scalar(7)));
+    cv::cuda::GpuMatND dst;
+    {
+        IntoOneArray allocator;
+        cv::cuda::nanMedianAxis(src, dst, 2);
+        EXPECT_TRUE(sameValues(Gpu::get(allocator.memory), row({7, 7, 7, 7, 7, 7})));
+    }
+    cv::cuda::nanMedianAxis(src, dst, 1);
+    EXPECT_FALSE(dst.external());
 }
 
 TEST_F(GpuCalls, TheCpuModuleRefusesAGpuMat)

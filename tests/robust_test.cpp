@@ -26,22 +26,6 @@ Clipped clip(const std::vector<double>& values, const StackParams& params = {})
     return clipped;
 }
 
-//! Noise on a level, with outliers on both sides, and in floats a few values that are not finite.
-std::vector<cv::Mat> exposures(int count, cv::Size size, int type, cv::RNG& random)
-{
-    std::vector<cv::Mat> frames(count);
-    for (cv::Mat& frame : frames) {
-        std::vector<double> samples(static_cast<size_t>(size.area()) * CV_MAT_CN(type));
-        for (double& sample : samples) {
-            sample = 60 + random.gaussian(random(8) == 0 ? 25 : 3);
-            if (isFloating(CV_MAT_DEPTH(type)) && random(30) == 0)
-                sample = std::array{kNaN, kInf, -kInf}[random(3)];
-        }
-        frame = fromSamples(samples, size, type);
-    }
-    return frames;
-}
-
 TYPED_TEST(Robust, LeavesMaskedSamplesOut)
 {
     StackParams weighted;
@@ -178,7 +162,7 @@ TYPED_TEST(Robust, MatchesTheReferenceInEveryDepthAndStrategy)
         for (const int count : {1, 2, 6, 8, 13, 25, 33, 64, 100, 700, depth >= CV_32F ? 7500 : 1100}) {
             const cv::Size size(count > 500 ? 3 : 21, count > 500 ? 1 : 2);
             const int channels = count > 1000 ? 1 : 1 + 2 * random(2);
-            const auto frames = exposures(count, size, CV_MAKETYPE(depth, channels), random);
+            const auto frames = noisyFrames(count, size, CV_MAKETYPE(depth, channels), random);
             const auto masks = randomStack(random(2) == 0 ? 0 : count, size, CV_8U, Fill::kFewValues, random);
             const auto weights = randomStack(random(2) == 0 ? 0 : count, size, CV_32FC(random(2) == 0 ? 1 : channels),
                                              Fill::kFewValues, random);

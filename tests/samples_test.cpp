@@ -19,6 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kImageSamples[] = {"tonemap_hdr", "compare_tonemaps", "denoise_stack", "pool_superpixels", "sort_pixels"};
+
 class Samples : public testing::Test {
 protected:
     Samples() { fs::create_directory(folder_); }
@@ -286,6 +288,53 @@ TEST_F(Samples, SortPixelsFillsAFolder)
     ASSERT_TRUE(run("sort_pixels a.png b.png -o out")) << printed;
     EXPECT_TRUE(sameBits(load("out/a.tif"), row({255, 0, 0, 0, 0, 255, 0, 255, 0}, CV_8UC3)));
     EXPECT_TRUE(sameBits(load("out/b.tif"), row({3, 9}, CV_8U)));
+}
+
+TEST_F(Samples, RefuseAnEmptyOrTruncatedFileOfEachFormat)
+{
+    cv::RNG random(1);
+    for (const std::string name : {"cut.jpg", "cut.png", "cut.tif", "cut.hdr", "cut.pfm"}) {
+        const bool isFloat = name == "cut.hdr" || name == "cut.pfm";
+        save(name, uniformMat({64, 64}, isFloat ? CV_32FC3 : CV_8UC3, 0, 255, random));
+        for (const uintmax_t size : {fs::file_size(path(name)) * 2 / 3, uintmax_t{0}}) {
+            fs::resize_file(path(name), size);
+            for (const std::string sample : kImageSamples)
+                EXPECT_TRUE(failsSaying(sample + " " + name + " -o out.tif", "'" + name + "': OpenCV cannot decode"));
+        }
+    }
+    EXPECT_FALSE(fs::exists(path("out.tif")));
+}
+
+TEST_F(Samples, ReadEveryFormOfFileAsOpenCvDoes)
+{
+    const char* data = std::getenv("IMGSTATS_TEST_DATA");
+    if (data == nullptr)
+        GTEST_SKIP() << "IMGSTATS_TEST_DATA is not set";
+    int files = 0;
+    for (const auto& entry : fs::recursive_directory_iterator(fs::path(data) / "formats")) {
+        if (entry.is_directory())
+            continue;
+        ++files;
+        const std::string name = "Café au lait" + cv::toUpperCase(entry.path().extension());
+        fs::copy_file(entry, path(name), fs::copy_options::overwrite_existing);
+        const cv::Mat image = cv::imread(entry.path(), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+        for (const std::string sample : kImageSamples) {
+            SCOPED_TRACE(sample + " " + entry.path().string());
+            const std::string command = sample + " '" + name + "' -o out.tif";
+            const bool needsHdr = sample == "tonemap_hdr" || sample == "compare_tonemaps";
+            if (image.empty() || (needsHdr && image.depth() == CV_8U)) {
+                EXPECT_TRUE(failsSaying(command, image.empty() ? "OpenCV cannot decode" : "no HDR image"));
+                continue;
+            }
+            ASSERT_TRUE(run(command)) << printed;
+            const cv::Mat result = load("out.tif");
+            EXPECT_TRUE(sample == "compare_tonemaps" || result.size() == image.size());
+            EXPECT_TRUE(needsHdr || result.type() == image.type());
+            EXPECT_TRUE(sample != "denoise_stack" || sameValues(result, image));
+            EXPECT_TRUE(sample != "sort_pixels" || sameValues(reference::nanMinMax(result), reference::nanMinMax(image)));
+        }
+    }
+    EXPECT_GT(files, 0);
 }
 
 TEST_F(Samples, NameTheFileAtFault)

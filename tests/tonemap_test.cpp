@@ -12,27 +12,6 @@ using namespace cv::imgstats; // NOLINT(google-build-using-namespace): for the o
 
 SUITE_ON_BOTH_BACKENDS(Tonemap);
 
-testing::AssertionResult followsReference(const cv::Mat& picture, const cv::Mat& src, const TonemapParams& params)
-{
-    if (picture.type() != CV_MAKETYPE(params.depth, src.channels()))
-        return testing::AssertionFailure() << "the type is " << cv::typeToString(picture.type());
-    // A pixel within rounding of the edge of a bin may fall on either side, and metering rounds to 1/32 stop.
-    const auto bound = [&](double side) {
-        TonemapParams shifted = params;
-        shifted.bias += params.exposure > 0 ? 0 : side / 32;
-        const cv::Mat linear =
-            params.op == TONEMAP_HISTOGRAM ? reference::equalised(src, side * 1e-3) : reference::toned(src, shifted);
-        const double slack = params.op == TONEMAP_HISTOGRAM || params.exposure > 0 ? 1e-6 : 1e-4;
-        return std::pair{reference::encoded(linear, params).reshape(1),
-                         reference::encoded(cv::Mat(linear * 1.00001 + cv::Scalar::all(slack)), params).reshape(1)};
-    };
-    const auto [low, aboveLow] = bound(-1);
-    const auto [high, aboveHigh] = bound(1);
-    const cv::Mat tolerances =
-        cv::abs(high - low) + (aboveLow - low) + (aboveHigh - high) + (params.depth == CV_32F ? 0 : 0.5);
-    return sameValues(converted(picture, CV_64F).reshape(1), (low + high) / 2, tolerances);
-}
-
 TYPED_TEST(Tonemap, HistogramSpreadsFourGreysEvenly)
 {
     const cv::Mat greys = row({1, 10, 100, 1000});
@@ -104,7 +83,7 @@ TYPED_TEST(Tonemap, MatchesTheReferenceInEveryFormOnAnRoi)
                     const cv::Mat src = randomRadiance({130 + left, 37}, type, random);
                     Guarded<TypeParam> dst(src.size(), CV_MAKETYPE(depth, src.channels()), left == 3 ? 2 : 0);
                     TypeParam::tonemap(Guarded<TypeParam>(src, left).roi, dst.roi, params);
-                    ASSERT_TRUE(followsReference(dst.content(), src, params))
+                    ASSERT_TRUE(reference::isPictureOf(dst.content(), src, params))
                         << op << cv::typeToString(type) << " " << depth << " " << left;
                 }
             }
@@ -117,7 +96,7 @@ TYPED_TEST(Tonemap, MatchesTheReferenceOnPhotographs)
     for (const char* name : kPhotographs) {
         const cv::Mat src = decode(shippedPath(name));
         for (const TonemapOperator op : {TONEMAP_FILMIC, TONEMAP_HISTOGRAM})
-            EXPECT_TRUE(followsReference(tonemapped<TypeParam>(src, paramsFor(op)), src, paramsFor(op))) << name;
+            EXPECT_TRUE(reference::isPictureOf(tonemapped<TypeParam>(src, paramsFor(op)), src, paramsFor(op))) << name;
     }
 }
 

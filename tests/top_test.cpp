@@ -6,17 +6,12 @@
 namespace {
 
 using cv::imgstats::TopKParams;
+using reference::Top;
 
 SUITE_ON_BOTH_BACKENDS(TopK);
 
-struct Found {
-    cv::Mat values;
-    cv::Mat indices;
-    cv::Mat count;
-};
-
 template <class Backend>
-Found topOf(const cv::Mat& src, int k, const TopKParams& params = {}, const cv::Mat& mask = {})
+Top topOf(const cv::Mat& src, int k, const TopKParams& params = {}, const cv::Mat& mask = {})
 {
     const int rows = params.whole ? 1 : src.rows;
     Guarded<Backend> values({k, rows}, src.type(), 1);
@@ -26,31 +21,9 @@ Found topOf(const cv::Mat& src, int k, const TopKParams& params = {}, const cv::
     return {values.content(), indices.content(), count.content()};
 }
 
-Found expectedOf(cv::Mat src, int k, const TopKParams& params, cv::Mat mask)
-{
-    if (params.whole) {
-        src = src.reshape(1, 1);
-        mask = mask.empty() ? mask : mask.reshape(1, 1);
-    }
-    Found found{cv::repeat(row({isFloating(src.depth()) ? kNaN : 0}, src.depth()), src.rows, k),
-                cv::Mat(src.rows, k, CV_32S, cv::Scalar(-1)), cv::Mat::zeros(src.rows, 1, CV_32S)};
-    for (int y = 0; y < src.rows; ++y) {
-        const std::vector<double> samples = samplesOf(src.row(y));
-        int& count = found.count.at<int>(y);
-        for (const int x : reference::sortingOrder(src.row(y), !params.smallest)) {
-            const bool fails = params.smallest ? samples[x] > params.threshold : samples[x] < params.threshold;
-            if (count == k || std::isnan(samples[x]) || fails || (!mask.empty() && mask.at<uchar>(y, x) == 0))
-                continue;
-            memcpy(found.values.ptr(y, count), src.ptr(y, x), src.elemSize());
-            found.indices.at<int>(y, count++) = x;
-        }
-    }
-    return found;
-}
-
 TYPED_TEST(TopK, PadsWhatItDoesNotFind)
 {
-    const Found found = topOf<TypeParam>(row({2, kNaN, 7, 2, -kInf}), 6);
+    const Top found = topOf<TypeParam>(row({2, kNaN, 7, 2, -kInf}), 6);
     EXPECT_TRUE(sameValues(found.values, row({7, 2, 2, -kInf, kNaN, kNaN})));
     EXPECT_TRUE(sameBits(found.indices, row({2, 0, 3, 4, -1, -1}, CV_32S)));
     EXPECT_EQ(found.count.at<int>(0), 4);
@@ -82,7 +55,7 @@ TYPED_TEST(TopK, TellsTheWorstIntegerFromAMaskedOne)
 {
     cv::Mat mask = cv::Mat::zeros(1, 300'000, CV_8U);
     mask.at<uchar>(250'000) = 1;
-    const Found found = topOf<TypeParam>(cv::Mat(mask.size(), CV_32S, cv::Scalar(INT_MIN)), 2, {}, mask);
+    const Top found = topOf<TypeParam>(cv::Mat(mask.size(), CV_32S, cv::Scalar(INT_MIN)), 2, {}, mask);
     EXPECT_TRUE(sameBits(found.indices, row({250'000, -1}, CV_32S)));
 }
 
@@ -99,8 +72,8 @@ TYPED_TEST(TopK, MatchesTheReference)
                 params.smallest = random(2) == 0;
                 params.whole = random(2) == 0;
                 params.threshold = random(3) == 0 ? 2 : kNaN;
-                const Found found = topOf<TypeParam>(src, k, params, mask);
-                const Found expected = expectedOf(src, k, params, mask);
+                const Top found = topOf<TypeParam>(src, k, params, mask);
+                const Top expected = reference::top(src, k, params, mask);
                 ASSERT_TRUE(sameBits(found.indices, expected.indices)) << depth << size << k;
                 ASSERT_TRUE(sameValues(found.values, expected.values)) << depth << size << k;
                 ASSERT_TRUE(sameBits(found.count, expected.count)) << depth << size << k;

@@ -5,6 +5,8 @@ endif()
 if(NOT ENABLE_CUDA_FIRST_CLASS_LANGUAGE OR CUDA_FAST_MATH)
     message(FATAL_ERROR "cudaimgstats needs ENABLE_CUDA_FIRST_CLASS_LANGUAGE=ON, and CUDA_FAST_MATH=OFF for exact results")
 endif()
+include(${CMAKE_CURRENT_LIST_DIR}/requirements.cmake)
+imgstats_require_pairing(${OPENCV_VERSION_PLAIN} ${CUDAToolkit_VERSION} ${CMAKE_CUDA_COMPILER_VERSION} "${CMAKE_CUDA_ARCHITECTURES}")
 
 set(the_description "NaN-aware statistics, tonemapping, pooling and sorting on the GPU")
 

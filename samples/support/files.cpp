@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -10,6 +11,8 @@
 #include <stdexcept>
 
 #include <opencv2/imgcodecs.hpp>
+
+#include "pipeline.hpp"
 
 namespace sample {
 namespace {
@@ -95,7 +98,12 @@ void requireReadable(const std::string& path)
 cv::Mat readImage(const std::string& path)
 {
     requireReadable(path);
-    cv::Mat image = cv::imread(path, kReadFlags);
+    // From memory, because imread paints the missing part of a truncated JPEG grey.
+    std::vector<char> bytes(fs::is_regular_file(path) ? fs::file_size(path) : 0);
+    if (bytes.size() > INT_MAX)
+        fail(path, "it is larger than 2 GB");
+    std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+    cv::Mat image = bytes.empty() ? cv::Mat() : cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), kReadFlags);
     if (image.empty())
         fail(path, "OpenCV cannot decode it: it is damaged, not an image, or a form of its format that OpenCV lacks");
     return image;
@@ -120,7 +128,9 @@ void requireWritable(const std::string& path, int type)
         fail(path, "its format cannot hold the " + cv::typeToString(type) + " result; .tif can");
 }
 
-void writeImage(const std::string& path, const cv::Mat& image)
+namespace {
+
+void writeQuietly(const std::string& path, const cv::Mat& image)
 {
     requireWritable(path, image.type());
     // Left to itself, OpenCV stores float colour in a TIFF as lossy LogLuv.
@@ -130,7 +140,19 @@ void writeImage(const std::string& path, const cv::Mat& image)
     errno = 0;
     if (!cv::imwrite(path, image, options))
         fail(path, std::string("cannot be written") + (errno != 0 ? std::string(": ") + std::strerror(errno) : ""));
-    std::cout << "Wrote " << path << std::endl; // NOLINT(performance-avoid-endl): it shows progress
+}
+
+void announce(const std::string& progress, const std::string& path)
+{
+    std::cout << progress + "Wrote " + path + '\n' << std::flush;
+}
+
+} // namespace
+
+void writeImage(const std::string& path, const cv::Mat& image)
+{
+    writeQuietly(path, image);
+    announce("", path);
 }
 
 void refuseToOverwrite(const std::vector<std::string>& inputs, const std::string& output)
@@ -151,16 +173,17 @@ void convertEach(const Arguments& arguments, const std::string& fallback, const 
     const std::vector<std::string> outputs = outputsFor(inputs, arguments.output, extension);
     fs::create_directories(arguments.output);
     int failures = 0;
-    for (size_t i = 0; i < inputs.size(); ++i) {
-        try {
-            const cv::Mat image = convert(inputs[i]);
-            std::cout << '[' << i + 1 << '/' << inputs.size() << "] ";
-            writeImage(outputs[i], image);
-        } catch (const std::runtime_error& error) {
-            std::cerr << error.what() << '\n';
-            ++failures;
-        }
-    }
+    pipeline(
+        inputs.size(), [&](size_t i) { writeQuietly(outputs[i], convert(inputs[i])); },
+        [&](size_t i, std::future<void>& written) {
+            try {
+                written.get();
+                announce(cv::format("[%zu/%zu] ", i + 1, inputs.size()), outputs[i]);
+            } catch (const std::runtime_error& error) {
+                std::cerr << error.what() << '\n';
+                ++failures;
+            }
+        });
     if (failures > 0)
         throw std::runtime_error(cv::format("%d of %zu files were not converted", failures, inputs.size()));
 }

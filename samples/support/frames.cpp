@@ -6,11 +6,11 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <utility>
 
 #include <opencv2/videoio.hpp>
 
 #include "files.hpp"
+#include "pipeline.hpp"
 #include "progress.hpp"
 
 namespace sample {
@@ -38,27 +38,35 @@ std::vector<std::string> pathsListedIn(const std::string& list)
     return paths;
 }
 
-//! Calls `visit(image, name)`. The image is valid only during the call.
-template <class Visit>
-void forEachFrame(const std::string& path, const Visit& visit)
+//! None for a video, which may be too long to hold whole.
+std::vector<cv::Mat> pagesOf(const std::string& path)
 {
     requireReadable(path);
-    if (!isImage(path)) {
-        cv::VideoCapture video(path);
-        int count = 0;
-        for (cv::Mat image; video.read(image);)
-            visit(image, path + ", frame " + std::to_string(++count));
-        if (count == 0)
-            fail(path, "OpenCV cannot decode it as an image or as a video");
-    } else if (const size_t count = cv::haveImageReader(path) ? cv::imcount(path, kReadFlags) : 0; count > 1) {
-        std::vector<cv::Mat> pages;
-        if (!cv::imreadmulti(path, pages, kReadFlags) || pages.size() != count)
-            fail(path, "OpenCV cannot decode page " + std::to_string(pages.size() + 1));
-        for (size_t page = 0; page < count; ++page)
-            visit(std::exchange(pages[page], {}), path + ", page " + std::to_string(page + 1));
-    } else {
-        visit(readImage(path), path);
-    }
+    if (!isImage(path))
+        return {};
+    const size_t count = cv::haveImageReader(path) ? cv::imcount(path, kReadFlags) : 0;
+    if (count <= 1)
+        return {readImage(path)};
+    std::vector<cv::Mat> pages;
+    if (!cv::imreadmulti(path, pages, kReadFlags) || pages.size() != count)
+        fail(path, "OpenCV cannot decode page " + std::to_string(pages.size() + 1));
+    return pages;
+}
+
+//! Calls `visit(image, name)`.
+template <class Visit>
+void forEachFrame(const std::string& path, const std::vector<cv::Mat>& pages, const Visit& visit)
+{
+    for (size_t page = 0; page < pages.size(); ++page)
+        visit(pages[page], pages.size() > 1 ? path + ", page " + std::to_string(page + 1) : path);
+    if (!pages.empty())
+        return;
+    cv::VideoCapture video(path);
+    int count = 0;
+    for (cv::Mat image; video.read(image); image.release())
+        visit(image, path + ", frame " + std::to_string(++count));
+    if (count == 0)
+        fail(path, "OpenCV cannot decode it as an image or as a video");
 }
 
 std::string describe(const cv::Mat& image)
@@ -88,8 +96,9 @@ Frames readFrames(const std::vector<std::string>& files, int every, const std::f
     Frames frames;
     Progress progress;
     size_t seen = 0;
-    for (size_t file = 0; file < files.size(); ++file) {
-        forEachFrame(files[file], [&](const cv::Mat& image, const std::string& name) {
+    const auto decode = [&](size_t file) { return pagesOf(files[file]); };
+    pipeline(files.size(), decode, [&](size_t file, auto& decoded) {
+        forEachFrame(files[file], decoded.get(), [&](const cv::Mat& image, const std::string& name) {
             progress.report(cv::format("Reading file %zu of %zu: %s", file + 1, files.size(), name.c_str()));
             if (seen++ % every != 0)
                 return;
@@ -100,10 +109,10 @@ Frames readFrames(const std::vector<std::string>& files, int every, const std::f
                                "' are " + describe(frames.images[0]));
             if ((frames.images.size() + 1) * image.total() * image.elemSize() > mostBytes)
                 fail(name, "the frames up to here fill two thirds of this machine's memory; thin them with --every");
-            frames.images.push_back(image.clone());
+            frames.images.push_back(image);
             frames.names.push_back(name);
         });
-    }
+    });
     return frames;
 }
 

@@ -1,5 +1,6 @@
 #include "arrays.hpp"
 
+#include <array>
 #include <cfloat>
 #include <climits>
 #include <cmath>
@@ -99,6 +100,21 @@ std::vector<cv::Mat> randomStack(int count, cv::Size size, int type, Fill fill, 
     std::vector<cv::Mat> frames(count);
     for (cv::Mat& frame : frames)
         frame = randomMat(size, type, fill, random);
+    return frames;
+}
+
+std::vector<cv::Mat> noisyFrames(int count, cv::Size size, int type, cv::RNG& random)
+{
+    std::vector<cv::Mat> frames(count);
+    for (cv::Mat& frame : frames) {
+        std::vector<double> samples(static_cast<size_t>(size.area()) * CV_MAT_CN(type));
+        for (double& sample : samples) {
+            sample = 60 + random.gaussian(random(8) == 0 ? 25 : 3);
+            if (isFloating(CV_MAT_DEPTH(type)) && random(30) == 0)
+                sample = std::array{kNaN, kInf, -kInf}[random(3)];
+        }
+        frame = fromSamples(samples, size, type);
+    }
     return frames;
 }
 

@@ -40,6 +40,8 @@ cv::Mat randomMat(cv::Size size, int type, Fill fill, cv::RNG& random);
 
 std::vector<cv::Mat> randomStack(int count, cv::Size size, int type, Fill fill, cv::RNG& random);
 
+//! Gaussian noise round 60, with outliers, and in floats some NaN and infinities.
+std::vector<cv::Mat> noisyFrames(int count, cv::Size size, int type, cv::RNG& random);
 cv::Mat randomTensor(const std::vector<int>& sizes, int type, Fill fill, cv::RNG& random);
 
 cv::Mat uniformMat(cv::Size size, int type, double low, double high, cv::RNG& random);

@@ -50,3 +50,9 @@ cv::Mat decode(const std::string& path)
         return decodeWith(stbi_load_16, path, CV_16U);
     return decodeWith(stbi_load, path, CV_8U);
 }
+
+int numberIn(const char* variable, int fallback)
+{
+    const char* text = std::getenv(variable);
+    return text != nullptr ? std::stoi(text) : fallback;
+}

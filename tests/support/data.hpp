@@ -12,3 +12,6 @@ std::string externalFolder();
 
 //! Grey or BGR: CV_32F from a Radiance file, else CV_8U or CV_16U. Does not depend on OpenCV's codecs.
 cv::Mat decode(const std::string& path);
+
+//! Of an environment variable.
+int numberIn(const char* variable, int fallback);

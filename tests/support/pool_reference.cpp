@@ -15,17 +15,6 @@ struct Expected {
     long double tolerance = 0;
 };
 
-int depthOf(PoolOp op, int depth, const PoolParams& params)
-{
-    if (op == POOL_COUNT || op == POOL_ARGMAX || op == POOL_ARGMIN)
-        return CV_32S;
-    if (params.depth >= 0)
-        return params.depth;
-    if (op == POOL_MAX || op == POOL_MIN || op == POOL_MEDIAN)
-        return depth;
-    return depth == CV_64F || (op == POOL_SUM && !isFloating(depth)) ? CV_64F : CV_32F;
-}
-
 long double medianOf(std::vector<double> values, QuantileRule rule)
 {
     std::sort(values.begin(), values.end());
@@ -72,6 +61,17 @@ Expected statisticOf(const Group& group, PoolOp op, const PoolParams& params)
 }
 
 } // namespace
+
+int depthOf(PoolOp op, int depth, const PoolParams& params)
+{
+    if (op == POOL_COUNT || op == POOL_ARGMAX || op == POOL_ARGMIN)
+        return CV_32S;
+    if (params.depth >= 0)
+        return params.depth;
+    if (op == POOL_MAX || op == POOL_MIN || op == POOL_MEDIAN)
+        return depth;
+    return depth == CV_64F || (op == POOL_SUM && !isFloating(depth)) ? CV_64F : CV_32F;
+}
 
 Grouped bySegment(const cv::Mat& src, const cv::Mat& labels, int numSegments, const PoolParams& params,
                   const cv::Mat& mask)

@@ -40,6 +40,8 @@ Grouped byCell(const cv::Mat& values, const cv::Mat& coords, cv::Size gridSize, 
 //! CV_64F.
 cv::Mat resampled(const cv::Mat& image, cv::Size size, cv::imgstats::FeatureSampling sampling);
 
+int depthOf(PoolOp op, int depth, const PoolParams& params);
+
 //! Checks the depth, the number of results, and each to the accuracy that the library promises.
 testing::AssertionResult pools(const cv::Mat& actual, const Grouped& grouped, PoolOp op);
 

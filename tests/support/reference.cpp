@@ -79,4 +79,26 @@ cv::Mat reorderByKey(const cv::Mat& keys, const cv::Mat& array, bool descending)
     return result;
 }
 
+Top top(cv::Mat src, int k, const cv::imgstats::TopKParams& params, cv::Mat mask)
+{
+    if (params.whole) {
+        src = src.reshape(1, 1);
+        mask = mask.empty() ? mask : mask.reshape(1, 1);
+    }
+    Top found{cv::repeat(row({isFloating(src.depth()) ? kNaN : 0}, src.depth()), src.rows, k),
+                cv::Mat(src.rows, k, CV_32S, cv::Scalar(-1)), cv::Mat::zeros(src.rows, 1, CV_32S)};
+    for (int y = 0; y < src.rows; ++y) {
+        const std::vector<double> samples = samplesOf(src.row(y));
+        int& count = found.count.at<int>(y);
+        for (const int x : sortingOrder(src.row(y), !params.smallest)) {
+            const bool fails = params.smallest ? samples[x] > params.threshold : samples[x] < params.threshold;
+            if (count == k || std::isnan(samples[x]) || fails || (!mask.empty() && mask.at<uchar>(y, x) == 0))
+                continue;
+            memcpy(found.values.ptr(y, count), src.ptr(y, x), src.elemSize());
+            found.indices.at<int>(y, count++) = x;
+        }
+    }
+    return found;
+}
+
 } // namespace reference

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgstats/sort.hpp>
 
 namespace reference {
 
@@ -17,5 +17,13 @@ cv::Mat extremes(const cv::Mat& src, const cv::Mat& mask, bool perChannel);
 bool precedes(double a, double b, bool descending);
 std::vector<int> sortingOrder(const cv::Mat& keys, bool descending);
 cv::Mat reorderByKey(const cv::Mat& keys, const cv::Mat& array, bool descending);
+
+struct Top {
+    cv::Mat values;
+    cv::Mat indices;
+    cv::Mat count;
+};
+
+Top top(cv::Mat src, int k, const cv::imgstats::TopKParams& params, cv::Mat mask);
 
 } // namespace reference

@@ -92,7 +92,7 @@ double levelOf(double scene, const Metering& metering, cv::imgstats::TonemapOper
     if (op == cv::imgstats::TONEMAP_DRAGO)
         return std::log(1 + 0.36 * scene) / std::log10(1 + 0.36 * white) /
                std::log(2 + 8 * std::pow(std::min(scene / white, 1.0), std::log(0.85) / std::log(0.5)));
-    const double contrast = std::clamp(9.5 / metering.span, 0.85, 1.3);
+    const double contrast = std::clamp(9.5 / std::max(metering.span, 1.0), 0.85, 1.3);
     const double way = (std::pow(scene, -contrast) - std::pow(white, -contrast)) / (1 - std::pow(white, -contrast));
     return 1 / (1 + way * (1 / 0.18 - 1));
 }
@@ -160,7 +160,7 @@ cv::Mat equalised(const cv::Mat& src, double binShift)
 {
     const Values logs = logLuminances(src);
     const auto binOf = [&](double log, double shift) {
-        return std::clamp(static_cast<int>((log - logs.front()) / (logs.back() - logs.front()) * 1024 + shift), 0,
+        return std::clamp(static_cast<int>((log - logs.front()) / std::max(logs.back() - logs.front(), 1e-300) * 1024 + shift), 0,
                           1023);
     };
     Values below(1025);
@@ -169,8 +169,9 @@ cv::Mat equalised(const cv::Mat& src, double binShift)
     std::partial_sum(below.begin(), below.end(), below.begin());
     return painted(src, [&](double* pixel, int colours) {
         const double luminance = luminanceOf(pixel, colours);
+        const double level = logs.front() == logs.back() ? 0.5 : below[binOf(logLuminance(luminance), binShift)] / below[1023];
         for (int c = 0; c < colours; ++c)
-            pixel[c] *= luminance > 0 ? below[binOf(logLuminance(luminance), binShift)] / below[1023] / luminance : 0;
+            pixel[c] *= luminance > 0 ? level / luminance : 0;
     });
 }
 
@@ -243,6 +244,27 @@ cv::Mat mantiuk(const cv::Mat& src, double gamma, double scale, double saturatio
     return Stretched(src).finished(gamma, [&](double value, double grey, size_t /*channel*/) {
         return std::pow(value / grey, saturation) * std::pow(std::max(grey, 1e-4), std::pow(scale, 1 / 0.4185));
     });
+}
+
+testing::AssertionResult isPictureOf(const cv::Mat& picture, const cv::Mat& src, const cv::imgstats::TonemapParams& params)
+{
+    if (picture.type() != CV_MAKETYPE(params.depth, src.channels()))
+        return testing::AssertionFailure() << "the type is " << cv::typeToString(picture.type());
+    // A pixel within rounding of the edge of a bin may fall on either side, and metering rounds to 1/32 stop.
+    const auto bound = [&](double side) {
+        cv::imgstats::TonemapParams shifted = params;
+        shifted.bias += params.exposure > 0 ? 0 : side / 32;
+        const cv::Mat linear =
+            params.op == cv::imgstats::TONEMAP_HISTOGRAM ? equalised(src, side * 1e-3) : toned(src, shifted);
+        const double slack = params.op == cv::imgstats::TONEMAP_HISTOGRAM || params.exposure > 0 ? 1e-6 : 1e-4;
+        return std::pair{encoded(linear, params).reshape(1),
+                         encoded(cv::Mat(linear * 1.00001 + cv::Scalar::all(slack)), params).reshape(1)};
+    };
+    const auto [low, aboveLow] = bound(-1);
+    const auto [high, aboveHigh] = bound(1);
+    const cv::Mat tolerances =
+        cv::abs(high - low) + (aboveLow - low) + (aboveHigh - high) + (params.depth == CV_32F ? 0 : 0.5);
+    return sameValues(converted(picture, CV_64F).reshape(1), (low + high) / 2, tolerances);
 }
 
 } // namespace reference

@@ -2,11 +2,18 @@
 
 #include <climits>
 
-#include <nvtx3/nvToolsExt.h>
 #include <opencv2/core/cuda_stream_accessor.hpp>
 
 #include "opencv2/cudaimgstats/scratch.hpp"
 #include "opencv2/imgstats/detail/host_arrays.hpp"
+
+// A toolkit that was put together from packages may lack it.
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#else
+#define nvtxRangePushA(name) static_cast<void>(name)
+#define nvtxRangePop()
+#endif
 
 namespace cv::imgstats::gpu {
 
