@@ -48,8 +48,7 @@ void addCallWorkloads()
         "tonemap", CV_32FC3, [](const GpuMat& src, GpuMat& dst) { gpu::tonemap(src, dst, stream()); },
         [](const cv::Mat& src, cv::Mat& dst) { cpu::tonemap(src, dst); }, 1);
     addCall(
-        "nanMedian", CV_32F,
-        [](const GpuMat& src, GpuMat& dst) { gpu::nanMedian(std::vector(5, src), dst, stream()); },
+        "nanMedian", CV_32F, [](const GpuMat& src, GpuMat& dst) { gpu::nanMedian(std::vector(5, src), dst, stream()); },
         [](const cv::Mat& src, cv::Mat& dst) { cpu::nanMedian(std::vector(5, src), dst); });
     addCall(
         "nanMedianAxis", CV_32F, [](const GpuMat& src, GpuMat& dst) { gpu::nanMedianAxis(src, dst, 1, stream()); },

@@ -55,7 +55,9 @@ def against_uploading(_name: str, workload: Workload) -> str:
     return f"{milliseconds(partial(workload.ours, cv2.imgstats)) / milliseconds(partial(workload.ours, cv2.cuda)):.2f}"
 
 
-def print_table(header: Callable[[str], str], cell: Callable[[str, Workload], str], sizes: list[str], pattern: str) -> None:
+def print_table(
+    header: Callable[[str], str], cell: Callable[[str, Workload], str], sizes: list[str], pattern: str
+) -> None:
     rows: dict[str, list[Any]] = {}
     for size in sizes:
         for name, workload in workloads(SIZES[size], pattern):
@@ -74,7 +76,9 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", RuntimeWarning)
     torch.set_num_threads(cv2.getNumThreads())
-    print(f"{cv2.getNumThreads()} threads; OpenCV {cv2.__version__}, NumPy {np.__version__}, torch {torch.__version__}\n")
+    print(
+        f"{cv2.getNumThreads()} threads; OpenCV {cv2.__version__}, NumPy {np.__version__}, torch {torch.__version__}\n"
+    )
     if arguments.upload:
         print_table(str, against_uploading, arguments.sizes, arguments.pattern)
     else:

@@ -112,7 +112,9 @@ def stack_mean(size: Size) -> Workload:
     return Workload(call("nanMean", frames), {"bottleneck": lambda: bottleneck.nanmean(frames, 0)}, 1e-6)
 
 
-def scattered(values: torch.Tensor, cells: torch.Tensor, count: int, op: str, axis: int) -> dict[str, Callable[[], Any]]:
+def scattered(
+    values: torch.Tensor, cells: torch.Tensor, count: int, op: str, axis: int
+) -> dict[str, Callable[[], Any]]:
     shape = [count if dimension == axis else side for dimension, side in enumerate(values.shape)]
     index = cells.unsqueeze(1 - axis).expand_as(values)
 
@@ -206,7 +208,10 @@ def uncontested(size: Size) -> Iterator[tuple[str, Callable[[Any], Any]]]:
     yield "MAD of 9 frames", call("nanMedianAbsDeviation", frames)
     yield "clipped mean of 9 frames", call("sigmaClippedMean", frames)
     for name in ("variance", "median"):
-        yield f"segment {name}, 3 channels", call("segmentPool", hdr, labels, count, getattr(imgstats, "POOL_" + name.upper()))
+        yield (
+            f"segment {name}, 3 channels",
+            call("segmentPool", hdr, labels, count, getattr(imgstats, "POOL_" + name.upper())),
+        )
     features = uniform((1, 64, size[0] // 14, size[1] // 14))
     yield "mean of 64 features at a 14th", call("segmentPool", features, labels, count, imgstats.POOL_MEAN)
     yield "segmentUnpool", call("segmentUnpool", uniform((count, 3)), labels)

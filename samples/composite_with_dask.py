@@ -49,7 +49,9 @@ def main() -> None:
             parser.error(f"{path} is both an input and the output")
 
     chunks = dask.array.core.normalize_chunks((arguments.tile, arguments.tile, -1)[: first.ndim], first.shape)
-    median = dask.array.map_blocks(median_of_tile, arguments.frames, chunks=chunks, meta=np.empty_like(first, shape=(0,) * first.ndim))
+    median = dask.array.map_blocks(
+        median_of_tile, arguments.frames, chunks=chunks, meta=np.empty_like(first, shape=(0,) * first.ndim)
+    )
     unfinished = arguments.output.with_name(arguments.output.name + ".part")
     np.lib.format.open_memmap(unfinished, "w+", first.dtype, first.shape)
     with Client(arguments.scheduler or LocalCluster(n_workers=arguments.workers, dashboard_address=None)):

@@ -27,7 +27,7 @@ endif()
 if(IMGSTATS_BUILD_SAMPLES)
     add_dependencies(imgstats_tests samples)
     target_compile_definitions(imgstats_tests PRIVATE IMGSTATS_SAMPLES_DIR="$<TARGET_FILE_DIR:tonemap_hdr>")
-    target_link_libraries(imgstats_tests PRIVATE opencv_imgcodecs opencv_videoio)
+    target_link_libraries(imgstats_tests PRIVATE opencv_imgcodecs opencv_videoio $<TARGET_NAME_IF_EXISTS:opencv_geometry>)
 endif()
 
 gtest_discover_tests(imgstats_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

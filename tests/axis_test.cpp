@@ -211,7 +211,7 @@ TEST_F(GpuTensor, TakesAMaskAndWritesSeveralQuantilesIntoViews)
     cv::RNG random(5);
     const cv::Mat src = randomTensor({4, 50, 6}, CV_16SC1, Fill::kOrdinary, random);
     const cv::Mat mask = randomTensor({4, 50, 6}, CV_8UC1, Fill::kFewValues, random);
-    const GpuMatND both({4, 2, 6}, CV_16SC1);
+    const GpuMatND both(GpuMatND::SizeArray{4, 2, 6}, CV_16SC1);
     const auto half = [](int i) { return std::vector<cv::Range>{cv::Range::all(), {i, i + 1}, cv::Range::all()}; };
     std::vector<GpuMatND> results{both(half(0)), both(half(1))};
     cv::cuda::nanQuantileAxis(putTensor(src), results, 1, {0.25, 0.75}, {}, putTensor(mask));

@@ -67,7 +67,8 @@ TEST_F(DifferentialGpu, MatchesTheReferenceAndTheCpu)
         const Results ofCpu = runCase<Cpu>(number, budget);
         ASSERT_EQ(ofGpu.size(), ofCpu.size()) << "case " << number;
         for (size_t i = 0; i < ofGpu.size(); ++i)
-            EXPECT_TRUE(ofCpu[i].second == cases::kNotCompared || sameValues(ofGpu[i].first, ofCpu[i].first, ofCpu[i].second))
+            EXPECT_TRUE(ofCpu[i].second == cases::kNotCompared ||
+                        sameValues(ofGpu[i].first, ofCpu[i].first, ofCpu[i].second))
                 << "case " << number << ", result " << i;
     });
 }

@@ -22,6 +22,12 @@ int64_t freeDeviceBytes()
     return static_cast<int64_t>(free);
 }
 
+void trimWhenIdle()
+{
+    EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+    cv::cuda::trimImgStatsScratch();
+}
+
 int64_t residentHostBytes()
 {
     int64_t pages = 0;
@@ -71,7 +77,7 @@ TEST_F(GpuFaults, EachCallWorksOrThrowsNearOutOfMemory)
     std::vector<Warm> warm = warmAll(all);
     for (Warm& one : warm)
         ASSERT_TRUE(one.holdsResultOf(1));
-    cv::cuda::trimImgStatsScratch();
+    trimWhenIdle();
     const int64_t before = freeDeviceBytes();
     int refusals = 0;
     for (const size_t left : {0, 4 << 20, 40 << 20}) {
@@ -91,7 +97,7 @@ TEST_F(GpuFaults, EachCallWorksOrThrowsNearOutOfMemory)
             one.enqueue();
             EXPECT_TRUE(one.holdsResultOf(1)) << one.operation;
         }
-        cv::cuda::trimImgStatsScratch();
+        trimWhenIdle();
     }
     EXPECT_GT(refusals, 0);
     EXPECT_EQ(cv::cuda::getImgStatsScratchSize(), 0);

@@ -120,6 +120,10 @@ TEST_F(GpuMemory, TheCallAfterOutOfMemoryWorks)
     EXPECT_TRUE(refuses([&] { cv::cuda::nanMinMax(tooLarge, nullptr, &hi); }, {"out of memory"}));
     cv::cuda::nanMinMax(row({1, 2}), nullptr, &hi);
     EXPECT_EQ(hi, 2);
+    // This one goes through CUB, which looks at the last error.
+    cv::Mat dense;
+    cv::cuda::relabel(row({7, 3}, CV_32S), dense);
+    EXPECT_TRUE(sameBits(dense, row({1, 0}, CV_32S)));
 }
 
 } // namespace

@@ -252,7 +252,7 @@ TEST_F(GpuCalls, ATensorAllocatorSuppliesOutputsWhileItLives)
 
         void allocate(cv::cuda::GpuMatND& array, const std::vector<int>& sizes, int type) override
         {
-            array = cv::cuda::GpuMatND(sizes, type, memory.data);
+            array = cv::cuda::GpuMatND(cv::cuda::GpuMatND::SizeArray(sizes.begin(), sizes.end()), type, memory.data);
         }
     };
     const auto src = Gpu::putTensor(cv::Mat({2, 3, 4}, CV_32F, cv::Scalar(7)));

@@ -14,6 +14,7 @@ fi
 
 # The tools serialise launches and slow kernels a hundredfold, which rules out tests of asynchrony and of huge arrays.
 # Failing to allocate is an API error to them.
+export IMGSTATS_CASES=${IMGSTATS_CASES:-200}
 for tool in "$@"; do
     compute-sanitizer --tool "$tool" --error-exitcode 1 \
         "$binary" --gtest_brief=1 --gtest_filter='*Gpu*:-*Huge*:*Concurrent*:*OutOfMemory*'

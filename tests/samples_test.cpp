@@ -9,6 +9,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
+#if CV_VERSION_MAJOR >= 5
+#include <opencv2/geometry.hpp>
+#endif
 
 #include "support/arrays.hpp"
 #include "support/data.hpp"
@@ -19,7 +22,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kImageSamples[] = {"tonemap_hdr", "compare_tonemaps", "denoise_stack", "pool_superpixels", "sort_pixels"};
+constexpr const char* kImageSamples[] = {"tonemap_hdr", "compare_tonemaps", "denoise_stack", "pool_superpixels",
+                                         "sort_pixels"};
 
 class Samples : public testing::Test {
 protected:
@@ -331,7 +335,8 @@ TEST_F(Samples, ReadEveryFormOfFileAsOpenCvDoes)
             EXPECT_TRUE(sample == "compare_tonemaps" || result.size() == image.size());
             EXPECT_TRUE(needsHdr || result.type() == image.type());
             EXPECT_TRUE(sample != "denoise_stack" || sameValues(result, image));
-            EXPECT_TRUE(sample != "sort_pixels" || sameValues(reference::nanMinMax(result), reference::nanMinMax(image)));
+            EXPECT_TRUE(sample != "sort_pixels" ||
+                        sameValues(reference::nanMinMax(result), reference::nanMinMax(image)));
         }
     }
     EXPECT_GT(files, 0);

@@ -103,7 +103,9 @@ cv::Mat readImage(const std::string& path)
     if (bytes.size() > INT_MAX)
         fail(path, "it is larger than 2 GB");
     std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-    cv::Mat image = bytes.empty() ? cv::Mat() : cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), kReadFlags);
+    cv::Mat image = bytes.empty()
+                        ? cv::Mat()
+                        : cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), kReadFlags);
     if (image.empty())
         fail(path, "OpenCV cannot decode it: it is damaged, not an image, or a form of its format that OpenCV lacks");
     return image;

@@ -7,8 +7,8 @@
 
 namespace sample {
 
-/** Runs `produce(i)` for several i at once, since codecs take far longer than the library. Calls `consume(i, future)` in
-order, on this thread. */
+/** Runs `produce(i)` for several i at once, since codecs take far longer than the library. Calls `consume(i, future)`
+in order, on this thread. */
 template <class Produce, class Consume>
 void pipeline(size_t count, const Produce& produce, const Consume& consume)
 {

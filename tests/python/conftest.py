@@ -35,7 +35,9 @@ class Library:
                 return type(value)(back(each) for each in value)
             return self.get(value) if hasattr(value, "dtype") else value
 
-        return lambda *values, **options: back(function(*there(list(values)), **{k: there(v) for k, v in options.items()}))
+        return lambda *values, **options: back(
+            function(*there(list(values)), **{k: there(v) for k, v in options.items()})
+        )
 
 
 @pytest.fixture
@@ -61,7 +63,9 @@ def lib(request):
         return Library(cv2.imgstats, np.asarray, np.asarray)
     module = request.getfixturevalue(request.param)
     if request.param == "torch":
-        return Library(cv2.cuda, lambda array: module.from_numpy(array.copy()).cuda(), lambda array: array.cpu().numpy())
+        return Library(
+            cv2.cuda, lambda array: module.from_numpy(array.copy()).cuda(), lambda array: array.cpu().numpy()
+        )
     if request.param == "cupy":
         return Library(cv2.cuda, module.asarray, module.asnumpy)
     return Library(cv2.cuda, np.asarray, np.asarray)

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -71,8 +72,9 @@ def test_errors(lib):
     assert raised.value.func == "nanQuantile"
     with pytest.raises(cv2.error, match="rule"):
         lib.nanMedian(frames, rule=7)
-    with pytest.raises(cv2.error, match="frames"):
-        lib.nanMedian([])
+    for nothing in ([], frames[:0]):
+        with pytest.raises(cv2.error, match="frames"):
+            lib.nanMedian(nothing)
     with pytest.raises(ValueError, match="'counts'"):
         lib.nanMedian(frames, outputs=["counts"])
     with pytest.raises(TypeError, match="complex64"):
@@ -92,6 +94,38 @@ def test_what_would_give_a_wrong_result_is_refused():
             cv2.imgstats.sort(np.int64([2**32, 1]))
 
 
+def test_shapes_must_agree_before_they_are_flattened(lib):
+    src, other = np.zeros((2, 3, 4, 5), np.float32), np.zeros((3, 2, 4, 5), np.uint8)
+    for call in (
+        lambda: lib.nanMinMax(src, mask=other),
+        lambda: lib.topK(src, 1, mask=other),
+        lambda: lib.nanMedian([src, np.float32(other)]),
+        lambda: lib.nanMedian([src], masks=[other]),
+        lambda: lib.gather(src, np.int32(other), cv2.imgstats.RECORDS_WITHIN_ROWS),
+        lambda: lib.tonemap(src[..., :3]),
+    ):
+        with pytest.raises(ValueError, match=r"but is \([23], [23], 4, [35]\)"):
+            call()
+
+
+def test_a_refused_frame_stays_out_of_the_window(lib):
+    push = lib.wrap(lib.ns.createTemporalMedian(3).push)
+    with pytest.raises(ValueError, match="dst must"):
+        push(np.float32([100, 100]), np.zeros(5, np.float32))
+    assert_array_equal(push(np.float32([0, 0])), [0, 0])
+
+
+def test_threads_may_share_an_object():
+    window, frame = cv2.imgstats.createTemporalMedian(5), np.ones((200, 200), np.float32)
+
+    def use(_):
+        window.reset()
+        return (window.push(frame) == 1).all()
+
+    with ThreadPoolExecutor(4) as threads:
+        assert all(threads.map(use, range(400)))
+
+
 def test_arrays_are_released(lib):
     src = lib.put(np.ones((3, 4), np.float32))
     result = lib.ns.nanMedianAxis(src, 0)
@@ -105,7 +139,9 @@ def test_every_public_function_is_bound():
     modules = Path(__file__).parents[2] / "modules"
     for module, package in (("imgstats", cv2.imgstats), ("cudaimgstats", cv2.cuda)):
         if package is cv2.imgstats or hasattr(package, "_imgstats"):
-            text = "".join(header.read_text() for header in (modules / module / "include/opencv2" / module).glob("*.hpp"))
+            text = "".join(
+                header.read_text() for header in (modules / module / "include/opencv2" / module).glob("*.hpp")
+            )
             names = set(re.findall(r"^CV_EXPORTS \S+ (\w+)\(", text, re.MULTILINE))
             assert len(names) > 30
             assert names <= set(dir(package))

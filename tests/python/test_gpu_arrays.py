@@ -16,7 +16,9 @@ def test_gpu_mats(gpu, rng):
     assert (count.download() == 5).all()
     assert_array_equal(cv2.cuda.nanMedianAxis(mats[0], 1, depth=cv2.CV_32F).download()[:, 0], np.median(frames[0], 1))
     labels = cv2.cuda.GpuMat(np.zeros((20, 30), np.int32))
-    assert_array_equal(cv2.cuda.segmentPool(mats[0], labels, 1, cv2.imgstats.POOL_SUM).download()[0], frames[0].sum((0, 1)))
+    assert_array_equal(
+        cv2.cuda.segmentPool(mats[0], labels, 1, cv2.imgstats.POOL_SUM).download()[0], frames[0].sum((0, 1))
+    )
 
 
 def test_results_are_torchs(torch):

@@ -40,6 +40,12 @@ def test_pooling_plans_and_painting(lib, rng, points, channels):
 def test_wide_labels_do_not_wrap(lib):
     labels = np.int64([0, 2**32, -(2**32), 1])
     assert_array_equal(lib.segmentPool(np.float32([1, 2, 4, 8]), labels, 2, POOL_SUM), [1, 8])
+    assert_array_equal(lib.segmentPool(np.float32([1, 2]), np.uint32([2**32 - 1, 0]), 1, POOL_SUM), [2])
+    points = np.int64([[5 * 10**9, 0], [5 * 10**9 + 1, 0]])
+    assert_array_equal(lib.gridPool(np.float32([1, 2]), points, (2, 1), POOL_SUM, origin=(5e9, 0)), [[1, 2]])
+    assert_array_equal(lib.relabel(np.int64([5, 9, 5]))[0], [0, 1, 0])
+    with pytest.raises(ValueError, match="below 2"):
+        lib.relabel(labels)
 
 
 def test_features_of_lower_resolution(lib, rng):

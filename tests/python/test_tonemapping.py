@@ -14,7 +14,11 @@ def test_ranges(lib, holed, rng):
     mask = rng.random((6, 7)) < 0.5
     assert lib.nanMinMax(src) == (np.nanmin(src), np.nanmax(src))
     kept = src[mask]
-    assert lib.nanMinMax(src, mask=mask, returnCount=True) == (np.nanmin(kept), np.nanmax(kept), np.isfinite(kept).sum())
+    assert lib.nanMinMax(src, mask=mask, returnCount=True) == (
+        np.nanmin(kept),
+        np.nanmax(kept),
+        np.isfinite(kept).sum(),
+    )
     assert lib.nanMinMaxLoc(np.float32([[5, 1], [9, 3]])) == (1, 9, (1, 0), (0, 1))
     ends, count = lib.findNanMinMax(src, perChannel=True, outputs=["count"])
     assert_array_equal(ends.T, [np.nanmin(src, (0, 1)), np.nanmax(src, (0, 1))])
@@ -28,7 +32,9 @@ def test_log_luminance(lib, hdr):
     logs = np.log10(hdr @ cv2.imgstats.bgrWeights() + 1e-4)
     assert_allclose(lib.logLuminanceMinMax(hdr), [logs.min(), logs.max()], atol=1e-5)
     rgb = hdr[..., ::-1]
-    assert_allclose(lib.findLogLuminanceMinMax(rgb, weights=cv2.imgstats.rgbWeights()), [logs.min(), logs.max()], 0, 1e-5)
+    assert_allclose(
+        lib.findLogLuminanceMinMax(rgb, weights=cv2.imgstats.rgbWeights()), [logs.min(), logs.max()], 0, 1e-5
+    )
     assert_allclose([lib.logLuminanceMean(hdr), *lib.findLogLuminanceMean(hdr)], logs.mean(), atol=1e-5)
     assert_allclose(lib.logLuminancePercentiles(hdr, [1, 50]), np.percentile(logs, [1, 50]), atol=1e-5)
     counts = lib.logLuminanceHistogram(hdr, 4, histogramLow=-1, histogramHigh=1)

@@ -115,7 +115,8 @@ void dropIn(Draw<B>& draw)
     case 1:
         return check(B::createTonemapDrago(1.0F, amount), reference::drago(src, 1, amount, 0.85));
     case 2:
-        return check(B::createTonemapReinhard(1.0F, 1.0F, amount, 1 - amount), reference::reinhard(src, 1, 1, amount, 1 - amount));
+        return check(B::createTonemapReinhard(1.0F, 1.0F, amount, 1 - amount),
+                     reference::reinhard(src, 1, 1, amount, 1 - amount));
     default:
         return check(B::createTonemapMantiuk(1.0F, 0.7F, amount), reference::mantiuk(src, 1, 0.7, amount));
     }
@@ -145,8 +146,9 @@ void checkColumns(Draw<B>& draw, const reference::Results& expected, const Call&
     auto& dst = draw.outputLike(expected.result);
     StackOutputs outputs;
     std::vector<std::pair<typename B::Array*, cv::Mat>> wanted;
-    for (const auto& [output, model] :
-         {std::pair{&outputs.count, expected.count}, {&outputs.index, expected.index}, {&outputs.stdDev, expected.stdDev}})
+    for (const auto& [output, model] : {std::pair{&outputs.count, expected.count},
+                                        {&outputs.index, expected.index},
+                                        {&outputs.stdDev, expected.stdDev}})
         if (!model.empty() && draw.oneIn(3))
             *output = *wanted.emplace_back(&draw.outputLike(model), model).first;
     call(dst, outputs);
@@ -173,7 +175,8 @@ void stack(Draw<B>& draw)
                                        : randomStack(count, size, type, draw.among(kAllFills), draw.random);
     const auto masks = randomStack(draw.oneIn(4) ? count : 0, size, CV_8U, Fill::kFewValues, draw.random);
     const int weightType = CV_32FC(draw.oneIn(2) ? 1 : CV_MAT_CN(type));
-    const auto weights = randomStack(isMean && draw.oneIn(3) ? count : 0, size, weightType, Fill::kFewValues, draw.random);
+    const auto weights =
+        randomStack(isMean && draw.oneIn(3) ? count : 0, size, weightType, Fill::kFewValues, draw.random);
     StackParams params = draw.oneIn(2) ? StackParams() : randomParams(draw.random);
     if (isMean && draw.oneIn(3))
         params.frameWeights = samplesOf(randomMat({count, 1}, CV_64F, Fill::kFewValues, draw.random));
@@ -218,7 +221,8 @@ void axis(Draw<B>& draw)
 
 //! `call(dst)`. Returns the result.
 template <class B, class Call>
-cv::Mat checkPooled(Draw<B>& draw, const reference::Grouped& expected, PoolOp op, cv::Size size, int channels, const Call& call)
+cv::Mat checkPooled(Draw<B>& draw, const reference::Grouped& expected, PoolOp op, cv::Size size, int channels,
+                    const Call& call)
 {
     auto& dst = draw.output(size, CV_MAKETYPE(reference::depthOf(op, expected.depth, expected.params), channels));
     call(dst);
@@ -231,7 +235,8 @@ template <class B>
 cv::Mat labelsOf(Draw<B>& draw, cv::Size size, int segments)
 {
     const int depth = draw.among({CV_8U, CV_16U, CV_32S, CV_32S});
-    return draw.oneIn(4) ? skewedLabels(size, segments, draw.random) : blockLabels(size, depth, draw.upTo(64), segments, draw.random);
+    return draw.oneIn(4) ? skewedLabels(size, segments, draw.random)
+                         : blockLabels(size, depth, draw.upTo(64), segments, draw.random);
 }
 
 template <class B>
@@ -247,12 +252,13 @@ void segments(Draw<B>& draw)
     const PoolOp op = draw.among(kAllOps);
     const auto image = draw.input(src);
     const auto map = draw.input(labels);
-    checkPooled(draw, reference::bySegment(src, labels, count, params, mask), op, {src.channels(), count}, 1, [&](auto& dst) {
-        if (draw.oneIn(4))
-            B::createPoolPlan(map, count, params, draw.input(mask))->pool(image, dst, op);
-        else
-            B::segmentPool(image, map, dst, count, op, params, draw.input(mask));
-    });
+    checkPooled(draw, reference::bySegment(src, labels, count, params, mask), op, {src.channels(), count}, 1,
+                [&](auto& dst) {
+                    if (draw.oneIn(4))
+                        B::createPoolPlan(map, count, params, draw.input(mask))->pool(image, dst, op);
+                    else
+                        B::segmentPool(image, map, dst, count, op, params, draw.input(mask));
+                });
     const cv::Mat table = draw.values({src.channels(), count}, src.depth());
     auto& painted = draw.outputLike(src);
     B::segmentUnpool(draw.input(table), map, painted);
@@ -275,20 +281,23 @@ void grid(Draw<B>& draw)
     const PoolOp op = draw.among(kAllOps);
     const auto in = draw.input(values);
     const auto by = draw.input(coords);
-    const cv::Mat pooled = checkPooled(draw, reference::byCell(values, coords, size, params, mask), op, {size.width, size.height * planes}, 1,
-                [&](auto& dst) { B::gridPool(in, by, dst, size, op, params, draw.input(mask)); });
+    const cv::Mat pooled =
+        checkPooled(draw, reference::byCell(values, coords, size, params, mask), op, {size.width, size.height * planes},
+                    1, [&](auto& dst) { B::gridPool(in, by, dst, size, op, params, draw.input(mask)); });
     auto& painted = draw.output(values.size(), pooled.type());
     B::gridUnpool(draw.input(pooled), by, painted, size);
     const int plane = draw.random.uniform(0, planes);
     EXPECT_TRUE(sameValues(draw.result(painted, kNotCompared).row(plane),
-                           reference::segmentUnpool(pooled.reshape(1, planes).row(plane).t(), reference::cellsOf(coords, size).row(plane % maps))));
+                           reference::segmentUnpool(pooled.reshape(1, planes).row(plane).t(),
+                                                    reference::cellsOf(coords, size).row(plane % maps))));
 }
 
 template <class B>
 void labelImages(Draw<B>& draw)
 {
     const cv::Size size = draw.size(16);
-    const cv::Mat photo = draw.values({std::min(size.width, 65535), std::min(size.height, 65535)}, draw.among({CV_8UC1, CV_8UC3, CV_16UC4, CV_16FC1, CV_32FC3}));
+    const cv::Mat photo = draw.values({std::min(size.width, 65535), std::min(size.height, 65535)},
+                                      draw.among({CV_8UC1, CV_8UC3, CV_16UC4, CV_16FC1, CV_32FC3}));
     const int most = draw.upTo(static_cast<int>(photo.total()));
     auto& labels = draw.output(photo.size(), CV_32S);
     auto& count = draw.output({1, 1}, CV_32S);
@@ -309,7 +318,8 @@ void labelImages(Draw<B>& draw)
     for (int i = 0; i < static_cast<int>(found.total()); ++i) {
         const int label = found.at<int>(i / found.cols, i % found.cols);
         const cv::Rect box = boxes.at(label) |= cv::Rect(i % found.cols, i / found.cols, 1, 1);
-        std::copy_n(std::array{box.x, box.y, box.width, box.height, expected(label, 4) + 1}.begin(), 5, expected[label]);
+        std::copy_n(std::array{box.x, box.y, box.width, box.height, expected(label, 4) + 1}.begin(), 5,
+                    expected[label]);
     }
     EXPECT_TRUE(sameBits(draw.result(stats), expected));
 }
@@ -380,7 +390,7 @@ void top(Draw<B>& draw)
 }
 
 template <class B>
-constexpr void (*kAll[])(Draw<B>&) = {range,    luminance, tonemap, dropIn, merge,       stack, stack,     stack, axis,
-                                      axis,     segments,  segments, grid,  labelImages, sort,  sortByKey, top};
+constexpr void (*kAll[])(Draw<B>&) = {range, luminance, tonemap,  dropIn, merge,       stack, stack,     stack, axis,
+                                      axis,  segments,  segments, grid,   labelImages, sort,  sortByKey, top};
 
 } // namespace cases

@@ -34,7 +34,8 @@ public:
     int upTo(int most)
     {
         const double bits = random.uniform(0.0, std::log2(std::max(most, 1) + 1.0));
-        const int number = oneIn(4) ? (1 << static_cast<int>(bits)) + random.uniform(-1, 2) : static_cast<int>(std::exp2(bits));
+        const int number =
+            oneIn(4) ? (1 << static_cast<int>(bits)) + random.uniform(-1, 2) : static_cast<int>(std::exp2(bits));
         return std::clamp(number, 1, std::max(most, 1));
     }
 
@@ -55,7 +56,10 @@ public:
     }
 
     cv::Mat values(cv::Size size, int type) { return randomMat(size, type, among(kAllFills), random); }
-    cv::Mat maskOrNone(cv::Size size) { return oneIn(3) ? randomMat(size, CV_8U, Fill::kFewValues, random) : cv::Mat(); }
+    cv::Mat maskOrNone(cv::Size size)
+    {
+        return oneIn(3) ? randomMat(size, CV_8U, Fill::kFewValues, random) : cv::Mat();
+    }
 
     //! Whole, or an ROI among values that would spoil the result.
     Array input(const cv::Mat& mat)
@@ -74,7 +78,10 @@ public:
         return arrays;
     }
 
-    Array& output(cv::Size size, int type) { return outputs_.emplace_back(size, type, static_cast<int>(random(4))).roi; }
+    Array& output(cv::Size size, int type)
+    {
+        return outputs_.emplace_back(size, type, static_cast<int>(random(4))).roi;
+    }
     Array& outputLike(const cv::Mat& model) { return output(model.size(), model.type()); }
 
     //! Having checked its guard zone. Both modules must agree on it to within the tolerance.

@@ -124,9 +124,15 @@ std::vector<Operation> operations()
              video->reset(stream);
              video->process(in[0], out, 0.04, stream);
          }},
-        {"TonemapLinear", {colours}, [](auto& in, auto& out, auto& stream) { cuda::createTonemap()->process(in[0], out, stream); }},
-        {"TonemapDrago", {colours}, [](auto& in, auto& out, auto& stream) { cuda::createTonemapDrago()->process(in[0], out, stream); }},
-        {"TonemapMantiuk", {colours}, [](auto& in, auto& out, auto& stream) { cuda::createTonemapMantiuk()->process(in[0], out, stream); }},
+        {"TonemapLinear",
+         {colours},
+         [](auto& in, auto& out, auto& stream) { cuda::createTonemap()->process(in[0], out, stream); }},
+        {"TonemapDrago",
+         {colours},
+         [](auto& in, auto& out, auto& stream) { cuda::createTonemapDrago()->process(in[0], out, stream); }},
+        {"TonemapMantiuk",
+         {colours},
+         [](auto& in, auto& out, auto& stream) { cuda::createTonemapMantiuk()->process(in[0], out, stream); }},
         {"segmentStats",
          {labels},
          [](auto& in, auto& out, auto& stream) { cuda::segmentStats(in[0], out, cv::noArray(), 40, stream); }},

@@ -86,7 +86,7 @@ Top top(cv::Mat src, int k, const cv::imgstats::TopKParams& params, cv::Mat mask
         mask = mask.empty() ? mask : mask.reshape(1, 1);
     }
     Top found{cv::repeat(row({isFloating(src.depth()) ? kNaN : 0}, src.depth()), src.rows, k),
-                cv::Mat(src.rows, k, CV_32S, cv::Scalar(-1)), cv::Mat::zeros(src.rows, 1, CV_32S)};
+              cv::Mat(src.rows, k, CV_32S, cv::Scalar(-1)), cv::Mat::zeros(src.rows, 1, CV_32S)};
     for (int y = 0; y < src.rows; ++y) {
         const std::vector<double> samples = samplesOf(src.row(y));
         int& count = found.count.at<int>(y);

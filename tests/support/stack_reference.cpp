@@ -190,7 +190,8 @@ Results mean(const Columns& columns, const StackParams& params)
         };
         const long double center = average([](long double value) { return value; });
         means.push_back(static_cast<double>(center));
-        tolerances.push_back(static_cast<double>(2e-6 * average([](long double value) { return std::abs(value); })) + DBL_TRUE_MIN);
+        tolerances.push_back(static_cast<double>(2e-6 * average([](long double value) { return std::abs(value); })) +
+                             DBL_TRUE_MIN);
         stdDevs.push_back(static_cast<double>(
             std::sqrt(average([&](long double value) { return (value - center) * (value - center); }))));
     }

@@ -160,8 +160,9 @@ cv::Mat equalised(const cv::Mat& src, double binShift)
 {
     const Values logs = logLuminances(src);
     const auto binOf = [&](double log, double shift) {
-        return std::clamp(static_cast<int>((log - logs.front()) / std::max(logs.back() - logs.front(), 1e-300) * 1024 + shift), 0,
-                          1023);
+        return std::clamp(
+            static_cast<int>((log - logs.front()) / std::max(logs.back() - logs.front(), 1e-300) * 1024 + shift), 0,
+            1023);
     };
     Values below(1025);
     for (const double log : logs)
@@ -169,7 +170,8 @@ cv::Mat equalised(const cv::Mat& src, double binShift)
     std::partial_sum(below.begin(), below.end(), below.begin());
     return painted(src, [&](double* pixel, int colours) {
         const double luminance = luminanceOf(pixel, colours);
-        const double level = logs.front() == logs.back() ? 0.5 : below[binOf(logLuminance(luminance), binShift)] / below[1023];
+        const double level =
+            logs.front() == logs.back() ? 0.5 : below[binOf(logLuminance(luminance), binShift)] / below[1023];
         for (int c = 0; c < colours; ++c)
             pixel[c] *= luminance > 0 ? level / luminance : 0;
     });
@@ -246,7 +248,8 @@ cv::Mat mantiuk(const cv::Mat& src, double gamma, double scale, double saturatio
     });
 }
 
-testing::AssertionResult isPictureOf(const cv::Mat& picture, const cv::Mat& src, const cv::imgstats::TonemapParams& params)
+testing::AssertionResult isPictureOf(const cv::Mat& picture, const cv::Mat& src,
+                                     const cv::imgstats::TonemapParams& params)
 {
     if (picture.type() != CV_MAKETYPE(params.depth, src.channels()))
         return testing::AssertionFailure() << "the type is " << cv::typeToString(picture.type());

@@ -24,7 +24,8 @@ cv::Mat toned(const cv::Mat& src, const cv::imgstats::TonemapParams& params);
 //! With the transfer function, and scaled to the depth's range.
 cv::Mat encoded(const cv::Mat& picture, const cv::imgstats::TonemapParams& params);
 
-testing::AssertionResult isPictureOf(const cv::Mat& picture, const cv::Mat& src, const cv::imgstats::TonemapParams& params);
+testing::AssertionResult isPictureOf(const cv::Mat& picture, const cv::Mat& src,
+                                     const cv::imgstats::TonemapParams& params);
 
 //! OpenCV's formulas, for finite images of one or three channels.
 cv::Mat linear(const cv::Mat& src, double gamma);

@@ -6,14 +6,22 @@
 
 namespace cv::imgstats::gpu {
 
-//! What an object keeps between calls, and so cannot take from the scratch pool of one stream.
-using DeviceMemory = std::unique_ptr<uint8_t, cudaError_t (*)(void*)>;
+//! Frees memory unless a device reset already has, after which its address may be another array's.
+class FreeInContext {
+public:
+    FreeInContext() = default;
 
-inline DeviceMemory allocateLasting(size_t bytes)
-{
-    void* memory = nullptr;
-    CV_CUDEV_SAFE_CALL(cudaMalloc(&memory, bytes));
-    return {static_cast<uint8_t*>(memory), cudaFree};
-}
+    static FreeInContext current();
+    void operator()(uint8_t* memory) const;
+
+private:
+    int device_ = 0;
+    unsigned long long context_ = 0;
+};
+
+//! What an object keeps between calls, and so cannot take from the scratch pool of one stream.
+using DeviceMemory = std::unique_ptr<uint8_t, FreeInContext>;
+
+DeviceMemory allocateLasting(size_t bytes);
 
 } // namespace cv::imgstats::gpu

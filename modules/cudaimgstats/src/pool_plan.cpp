@@ -11,7 +11,7 @@ using cv::cuda::Stream;
 
 class DevicePlan final : public cv::cuda::PoolPlan {
 public:
-    DevicePlan(DeviceCall& call, const Membership& by) : by_(by), memory_(nullptr, cudaFree)
+    DevicePlan(DeviceCall& call, const Membership& by) : by_(by)
     {
         const Labeller& labeller = by.labeller;
         const size_t points = size_t{labeller.points} * labeller.maps;

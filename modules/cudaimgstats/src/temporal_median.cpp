@@ -21,7 +21,7 @@ DeviceMemory allocateFilled(const Workspace& workspace, size_t bytes, int value)
 //! A Ring with its memory, every byte 255 at first.
 struct OwnedRing {
     OwnedRing(const Workspace& workspace, const Shape& shape, size_t length)
-        : shape(shape), ring{nullptr, nullptr, alignSize(shape.rowBytes(), 16), 0}, memory(nullptr, cudaFree)
+        : shape(shape), ring{nullptr, nullptr, alignSize(shape.rowBytes(), 16), 0}
     {
         ring.spacing = ring.step * shape.rows;
         memory = allocateFilled(workspace, length * (ring.spacing + sizeof(uint8_t*)), 255);
@@ -110,7 +110,7 @@ private:
     int length_;
     Request request_;
     Shape shape_; //!< Of the frames since the last reset.
-    DeviceMemory position_{nullptr, cudaFree};
+    DeviceMemory position_;
     std::optional<OwnedRing> frames_;
     std::optional<OwnedRing> masks_;
 };

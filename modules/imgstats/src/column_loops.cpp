@@ -32,7 +32,10 @@ struct LaneSums {
     double ofOffsets[kSummedLanes] = {};
     double ofSquares[kSummedLanes] = {};
 
-    Moments::Sums at(int i) const { return {count[i], origin[i], originWeight[i], ofWeights[i], ofValues[i], ofOffsets[i], ofSquares[i]}; }
+    Moments::Sums at(int i) const
+    {
+        return {count[i], origin[i], originWeight[i], ofWeights[i], ofValues[i], ofOffsets[i], ofSquares[i]};
+    }
 
     template <bool kSpread>
     void add(int i, double value, double weight, bool isKept)
@@ -53,7 +56,8 @@ struct LaneSums {
 
 //! Of samples that are too small to overflow a sum.
 template <class T, bool kSpread>
-void sumTile(const Columns& columns, const Moments& moments, const ColumnTile<T, Holder<T>>& tile, const WeightTile& weights, int64_t first, int width)
+void sumTile(const Columns& columns, const Moments& moments, const ColumnTile<T, Holder<T>>& tile,
+             const WeightTile& weights, int64_t first, int width)
 {
     using S = Holder<T>;
     S low[kSummedLanes];
@@ -71,7 +75,8 @@ void sumTile(const Columns& columns, const Moments& moments, const ColumnTile<T,
         const double weight = columns.frameWeights != nullptr ? columns.frameWeights[k] : 1;
         IMGSTATS_EACH_LANE
         for (int lane = 0; lane < kSummedLanes; ++lane)
-            sums.add<kSpread>(lane, row[lane], weight * factors[lane], (row[lane] >= low[lane]) & (row[lane] <= high[lane]));
+            sums.add<kSpread>(lane, row[lane], weight * factors[lane],
+                              (row[lane] >= low[lane]) & (row[lane] <= high[lane]));
     }
     double results[kSummedLanes];
     const auto putEach = [&, minValid = moments.minValid](const Sink& sink, auto statistic) {
@@ -136,7 +141,7 @@ void ColumnLoops::run(const Columns& columns, const Moments& moments)
     AllDepths::dispatch(columns.depth, [&](auto tag) {
         using T = typename decltype(tag)::Type;
         if constexpr (sizeof(T) < sizeof(double)) {
-            if (!moments.rejected.given())
+            if (!moments.rejected.given() && columns.count >= kSummedLanes / 8)
                 return sumInTiles<T>(columns, moments);
         }
         forEachColumnRun(columns, 1, [&](int64_t begin, int64_t end) {

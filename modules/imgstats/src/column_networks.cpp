@@ -83,12 +83,14 @@ void findQuantile(const Quantiles& quantiles, int i, const Tile<T>& tile, int wi
     }
     IMGSTATS_EACH_LANE
     for (int lane = 0; lane < width; ++lane)
-        results[lane] = either(valid[lane] >= minValid, interpolate(lower[lane], upper[lane], results[lane]), missing<double>());
+        results[lane] =
+            either(valid[lane] >= minValid, interpolate(lower[lane], upper[lane], results[lane]), missing<double>());
 }
 
 //! Sorting has lost the indices, so the tile is loaded again and searched for the values.
 template <class T>
-void putIndices(const Quantiles& quantiles, const Columns& columns, Tile<T>& tile, int64_t first, int width, const Wide<T>* values)
+void putIndices(const Quantiles& quantiles, const Columns& columns, Tile<T>& tile, int64_t first, int width,
+                const Wide<T>* values)
 {
     constexpr auto kFiller = kHighest<Sorted<T>>;
     uint32_t indices[Tile<T>::kMostLanes];
@@ -105,7 +107,8 @@ void putIndices(const Quantiles& quantiles, const Columns& columns, Tile<T>& til
     // A missing sample looks like this value, so only the column itself can tell.
     for (int lane = 0; lane < width; ++lane)
         if (values[lane] == kFiller && tile.valid[lane] < columns.length)
-            quantiles.putIndexFromSorted(columns, first + lane, TileColumn<Wide<T>>{values + lane, 0}, tile.valid[lane]);
+            quantiles.putIndexFromSorted(columns, first + lane, TileColumn<Wide<T>>{values + lane, 0},
+                                         tile.valid[lane]);
 }
 
 template <class T>

@@ -8,10 +8,13 @@ namespace cv::imgstats::detail {
 namespace {
 
 constexpr uint32_t kLongestSorted = 1 << 15;
+//! Each bracket reads every sample, which for more costs more than a sort.
+constexpr int kMostBracketed = 4;
 
 //! Appends the valid samples from `first` up to `end`, `stride` apart.
 template <class V>
-void gatherValid(const Columns& columns, int64_t column, uint32_t first, uint32_t stride, uint32_t end, std::vector<V>& values)
+void gatherValid(const Columns& columns, int64_t column, uint32_t first, uint32_t stride, uint32_t end,
+                 std::vector<V>& values)
 {
     constexpr int kBatch = 8;
     size_t count = values.size();
@@ -71,7 +74,10 @@ struct Bracket {
     }
 
     bool has(uint32_t rank) const { return rank >= belowLow && rank < upToHigh; }
-    V at(uint32_t rank) const { return rank < upToLow ? low : (rank - upToLow < inside.size() ? inside[rank - upToLow] : high); }
+    V at(uint32_t rank) const
+    {
+        return rank < upToLow ? low : (rank - upToLow < inside.size() ? inside[rank - upToLow] : high);
+    }
 };
 
 //! One bracket for each quantile. It stands for the sorted column at the ranks that they need.
@@ -96,6 +102,15 @@ struct Brackets {
     V operator[](uint32_t rank) const { return find(rank)->at(rank); }
 };
 
+//! As a stride, a prime is not in step with channels, nor as a rule with rows.
+uint32_t primeFrom(uint32_t number)
+{
+    for (uint32_t divisor = 2; divisor * divisor <= number; ++divisor)
+        if (number % divisor == 0)
+            return primeFrom(number + 1);
+    return number;
+}
+
 //! False if the sample misled, as only a pattern that matches its stride makes it.
 template <class V>
 bool putFromBrackets(const Columns& columns, int64_t column, const Quantiles& quantiles)
@@ -103,7 +118,8 @@ bool putFromBrackets(const Columns& columns, int64_t column, const Quantiles& qu
     constexpr uint32_t kPiece = 4096;
     constexpr double kMarginInSigmas = 6;
     std::vector<V> sample;
-    gatherValid(columns, column, 0, static_cast<uint32_t>(std::cbrt(columns.length)) | 1, columns.length, sample);
+    gatherValid(columns, column, 0, primeFrom(static_cast<uint32_t>(std::cbrt(columns.length))), columns.length,
+                sample);
     sortWords(sample.data(), sample.size());
     const auto drawn = static_cast<double>(sample.size());
     Brackets<V> empty;
@@ -111,7 +127,11 @@ bool putFromBrackets(const Columns& columns, int64_t column, const Quantiles& qu
         const double low = quantiles.q[i] * drawn - kMarginInSigmas * std::sqrt(drawn) / 2;
         const double high = 2 * quantiles.q[i] * drawn - low;
         empty.each.push_back({low > 0 ? sample[static_cast<size_t>(low)] : kLowest<V>,
-                              high < drawn ? sample[static_cast<size_t>(high)] : kHighest<V>, 0, 0, 0, {}});
+                              high < drawn ? sample[static_cast<size_t>(high)] : kHighest<V>,
+                              0,
+                              0,
+                              0,
+                              {}});
     }
 
     Brackets<V> all = empty;
@@ -150,7 +170,8 @@ void selectOneByOne(const Columns& columns, const Statistic& statistic)
             std::vector<V> values;
             for (int64_t column = begin; column < end; ++column) {
                 if constexpr (kIsQuantiles) {
-                    if (columns.length > kLongestSorted && putFromBrackets<V>(columns, column, statistic))
+                    if (columns.length > kLongestSorted && statistic.count <= kMostBracketed &&
+                        putFromBrackets<V>(columns, column, statistic))
                         continue;
                 }
                 values.clear();

@@ -66,7 +66,8 @@ private:
 
     //! Clears the bits of the samples that fail, unless the operand's columns lie apart.
     template <class U, class Test>
-    bool testAll(const Operand& operand, int64_t first, int width, uint32_t top, uint32_t count, Test test, uint32_t* bits) const
+    bool testAll(const Operand& operand, int64_t first, int width, uint32_t top, uint32_t count, Test test,
+                 uint32_t* bits) const
     {
         if (!operand.given())
             return true;
@@ -87,12 +88,15 @@ private:
     {
         std::fill_n(bits, width, ~0U);
         if (columns_.frameWeights == nullptr &&
-            testAll<uint8_t>(columns_.masks, first, width, top, count, [](uint8_t mask) { return mask != 0; }, bits) &&
-            testAll<float>(columns_.weights, first, width, top, count, [](float weight) { return isUsable(weight); }, bits))
+            testAll<uint8_t>(
+                columns_.masks, first, width, top, count, [](uint8_t mask) { return mask != 0; }, bits) &&
+            testAll<float>(
+                columns_.weights, first, width, top, count, [](float weight) { return isUsable(weight); }, bits))
             return;
         const bool varies = columns_.masks.given() || columns_.weights.given();
         for (int lane = 0; lane < width; ++lane)
-            bits[lane] = varies || lane == 0 ? Column<Access::kAny>(columns_, first + lane).unmasked(top, 1, count) : bits[0];
+            bits[lane] =
+                varies || lane == 0 ? Column<Access::kAny>(columns_, first + lane).unmasked(top, 1, count) : bits[0];
     }
 
     bool copyRows(int64_t first, int width, S filler)
@@ -119,7 +123,8 @@ private:
         IMGSTATS_EACH_LANE
         for (int lane = 0; lane < width; ++lane) {
             const Wide<T> value = widen(samples[lane]);
-            const bool isValid = ((unmasked[lane] & (value == noData ? bit ^ checksNoData : bit)) != 0) & !isMissing(value);
+            const bool isValid =
+                ((unmasked[lane] & (value == noData ? bit ^ checksNoData : bit)) != 0) & !isMissing(value);
             to[lane] = isValid ? static_cast<S>(value) : filler;
             counts[lane] += isValid ? 1 : 0;
         }

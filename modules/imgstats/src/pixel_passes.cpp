@@ -23,6 +23,17 @@ void join(const PixelRun& run, int length, T* samples)
 
 } // namespace
 
+void joinRows(std::initializer_list<Plane*> planes)
+{
+    if (!std::all_of(planes.begin(), planes.end(),
+                     [](const Plane* plane) { return plane->isContinuous() && plane->pixels() <= INT_MAX; }))
+        return;
+    for (Plane* plane : planes) {
+        plane->cols *= plane->rows;
+        plane->rows = 1;
+    }
+}
+
 void PixelRun::load(const MaskedPlane& src)
 {
     RadianceDepths::dispatch(src.image.depth(), [&](auto depth) {

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "buffer.hpp"
-#include "opencv2/imgstats/detail/pixels.hpp"
+#include "opencv2/imgstats/detail/local_tone.hpp"
 #include "spans.hpp"
 #include "vectors.hpp"
 
@@ -39,6 +39,9 @@ struct PixelRun {
         return colour;
     }
 };
+
+//! Makes each plane one row if all can be, so that a narrow image fills its runs.
+void joinRows(std::initializer_list<Plane*> planes);
 
 //! A Reading in each lane.
 template <int kSums>
@@ -108,7 +111,8 @@ public:
     {
         const auto measure = survey.prepared();
         Reading<double, Survey::kSums> total;
-        for (const MaskedPlane& src : images) {
+        for (MaskedPlane src : images) {
+            joinRows({&src.image, &src.mask});
             mergeTasks(src.image.rows, src.image.cols, kPixelsPerTask, total, [&](const Task& task) {
                 LaneReadings<Survey::kSums> readings;
                 forEachRun(src, task, [&](auto colours, const PixelRun& run) {
@@ -127,7 +131,8 @@ public:
         auto* totals = allocate<Count>(bins);
         std::fill_n(totals, bins, 0);
         std::mutex mutex;
-        for (const MaskedPlane& src : images) {
+        for (MaskedPlane src : images) {
+            joinRows({&src.image, &src.mask});
             forEachTask(src.image.rows, src.image.cols, kItemsPerTask, [&](const Task& task) {
                 std::vector<uint32_t> counts(1 + bins);
                 forEachRun(src, task, [&](auto colours, const PixelRun& run) {
@@ -144,8 +149,10 @@ public:
     }
 
     template <class Painter>
-    void paint(const MaskedPlane& src, const Plane& dst, const Painter& painter) const
+    void paint(MaskedPlane src, Plane dst, const Painter& painter) const
     {
+        if constexpr (!std::is_same_v<Painter, TonePainter<LocalCurve>>)
+            joinRows({&src.image, &src.mask, &dst});
         const auto brush = painter.prepared([](const float* table) { return table; });
         forEachTask(dst.rows, dst.cols, kPixelsPerTask, [&](const Task& task) {
             forEachRun(src, task, [&](auto colours, PixelRun& run) {

@@ -67,13 +67,15 @@ template <class T, class V>
 void stageInterleaved(const Samples& samples, ChannelBlock block, uint32_t first, int count, V* to)
 {
     const int64_t step = samples.layout.items.step() / static_cast<int64_t>(sizeof(T));
-    forEachEven(samples.layout, block.map, block.first, first, count, [&](const uint8_t* address, int done, int length) {
-        const auto* from = reinterpret_cast<const T*>(address);
-        if (block.count == 1 || step == block.count)
-            return copyPrepared(samples, from, block.count == 1 ? step : 1, length * block.count, to + done * block.count);
-        for (int i = 0; i < length; ++i)
-            copyPrepared(samples, from + i * step, 1, block.count, to + (done + i) * block.count);
-    });
+    forEachEven(samples.layout, block.map, block.first, first, count,
+                [&](const uint8_t* address, int done, int length) {
+                    const auto* from = reinterpret_cast<const T*>(address);
+                    if (block.count == 1 || step == block.count)
+                        return copyPrepared(samples, from, block.count == 1 ? step : 1, length * block.count,
+                                            to + done * block.count);
+                    for (int i = 0; i < length; ++i)
+                        copyPrepared(samples, from + i * step, 1, block.count, to + (done + i) * block.count);
+                });
 }
 
 template <int kPlanes, class V>
@@ -117,7 +119,8 @@ void stageResampled(const Samples& samples, ChannelBlock block, uint32_t first, 
         const Resampling::Corners corners = samples.resampling.cornersOf(first + i);
         for (int corner = 0; corner < 4; ++corner) {
             for (int c = 0; c < block.count && known[corner] != corners.items[corner]; ++c)
-                around[corner][c] = direct.at<T, float>(samples.layout.startOf(block.map, block.first + c), corners.items[corner]);
+                around[corner][c] =
+                    direct.at<T, float>(samples.layout.startOf(block.map, block.first + c), corners.items[corner]);
             known[corner] = corners.items[corner];
         }
         IMGSTATS_EACH_LANE
@@ -150,11 +153,13 @@ void loadLabels(const Labeller& labeller, uint32_t map, uint32_t first, int coun
 }
 
 template <class V>
-SampleBatch<V> loadSamples(const Samples& samples, ChannelBlock block, uint32_t first, int count, V* room, bool mustCopy)
+SampleBatch<V> loadSamples(const Samples& samples, ChannelBlock block, uint32_t first, int count, V* room,
+                           bool mustCopy)
 {
     const Layout& layout = samples.layout;
     const bool isInterleaved = layout.isInterleaved() || block.count == 1;
-    if (!mustCopy && isInterleaved && layout.depth == kDepthOf<V> && !samples.needsPreparing() && !samples.resampling.given()) {
+    if (!mustCopy && isInterleaved && layout.depth == kDepthOf<V> && !samples.needsPreparing() &&
+        !samples.resampling.given()) {
         if (const uint8_t* start = evenItems(layout, block.map, block.first, first, count))
             return {reinterpret_cast<const V*>(start), layout.items.step() / sizeof(V)};
     }

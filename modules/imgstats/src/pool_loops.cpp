@@ -44,8 +44,8 @@ struct Row<Total, kCount> {
 
 //! A Summary is too involved for vectors, so spare lanes would cost time.
 template <class Partial>
-using LanesOf = std::conditional_t<sizeof(Partial) <= sizeof(Total), Choices<1, 4, 8, ChannelBlock::kMostPlanes, 32, 64>,
-                                   Choices<1, 2, 3, 4>>;
+using LanesOf = std::conditional_t<sizeof(Partial) <= sizeof(Total),
+                                   Choices<1, 4, 8, ChannelBlock::kMostPlanes, 32, 64>, Choices<1, 2, 3, 4>>;
 
 template <class Row, class V>
 void addPoint(Row& row, const V* values, uint32_t point)
@@ -82,7 +82,8 @@ void addBatch(Row* table, const int* labels, SampleBatch<V> batch, uint32_t firs
 }
 
 template <class Row>
-Buffer<Row> gatherPoints(const Labeller& labeller, const Samples& samples, ChannelBlock block, int64_t begin, int64_t end)
+Buffer<Row> gatherPoints(const Labeller& labeller, const Samples& samples, ChannelBlock block, int64_t begin,
+                         int64_t end)
 {
     using V = typename decltype(Row().get(0))::Value;
     Buffer<Row> table = makeBuffer<Row>(labeller.segments);
@@ -152,7 +153,10 @@ void gather(const PoolJob& job)
     const Labeller& labeller = job.labeller;
     const Samples samples = job.gatheredSamples();
     const bool isInterleaved = samples.layout.isInterleaved() && !samples.resampling.given();
-    const int blockChannels = std::min({samples.channels, LanesOf<Partial>::kLargest, isInterleaved ? INT_MAX : ChannelBlock::kMostPlanes});
+    // A wide block reads whole points, but makes a wide table.
+    const int blockChannels = std::min(
+        {samples.channels, LanesOf<Partial>::kLargest,
+         isInterleaved && labeller.points > 4 * int64_t{labeller.segments} ? INT_MAX : ChannelBlock::kMostPlanes});
     const int64_t blocksPerMap = ceilDiv(samples.channels, blockChannels);
     const int64_t blocks = blocksPerMap * labeller.maps;
     const int64_t shortestPart = std::max(kItemsPerTask / blockChannels, kPointsPerSegment * labeller.segments);
@@ -164,8 +168,10 @@ void gather(const PoolJob& job)
     forEachTask(1, blocks, parts > 1 ? blocks : ceilDiv(kItemsPerTask, work), [&](const Task& some) {
         for (int64_t i = some.first; i < some.last; ++i) {
             const int first = static_cast<int>(i % blocksPerMap) * blockChannels;
-            const ChannelBlock block{static_cast<uint32_t>(i / blocksPerMap), first, std::min(blockChannels, samples.channels - first)};
-            LanesOf<Partial>::dispatch(block.count, [&](auto lanes) { poolBlock<Row<Partial, lanes>>(job, samples, block, parts); });
+            const ChannelBlock block{static_cast<uint32_t>(i / blocksPerMap), first,
+                                     std::min(blockChannels, samples.channels - first)};
+            LanesOf<Partial>::dispatch(block.count,
+                                       [&](auto lanes) { poolBlock<Row<Partial, lanes>>(job, samples, block, parts); });
         }
     });
 }
@@ -234,7 +240,8 @@ void unpool(const UnpoolJob& job)
         forEachSpan(job.labeller.maps, job.labeller.points, ceilDiv<int64_t>(kItemsPerTask, job.channels),
                     [&](int64_t map, int64_t begin, int64_t end) {
                         forEachBatch(job.labeller, map, begin, end, [&](uint32_t first, int count, const int* labels) {
-                            paint<sizeof(typename decltype(tag)::Type)>(job, static_cast<uint32_t>(map), first, count, labels);
+                            paint<sizeof(typename decltype(tag)::Type)>(job, static_cast<uint32_t>(map), first, count,
+                                                                        labels);
                         });
                     });
     });

@@ -1,4 +1,5 @@
-// The points of a map are ordered by segment once. Each channel is then laid out in that order, and each segment sorted.
+// The points of a map are ordered by segment once. Each channel is then laid out in that order, and each segment
+// sorted.
 
 #include <numeric>
 
@@ -20,7 +21,8 @@ SegmentMedian medianOf(V* begin, V* end, QuantileRule rule)
         return {};
     sortWords(begin, valid);
     const Position position = Position::of(0.5, static_cast<uint32_t>(valid), rule);
-    return {interpolate(begin[position.rank], begin[position.rank + (position.needsNext() ? 1 : 0)], position.fraction), false};
+    return {interpolate(begin[position.rank], begin[position.rank + (position.needsNext() ? 1 : 0)], position.fraction),
+            false};
 }
 
 template <class V>
@@ -56,8 +58,9 @@ void takeMedians(const PoolJob& job, uint32_t map)
         });
         forEachTask(1, labeller.segments, segmentsPerTask, [&](const Task& task) {
             for (auto segment = static_cast<uint32_t>(task.first); segment < task.last; ++segment)
-                job.medians.put(map, segment, channel,
-                                medianOf(grouped.get() + bounds[segment], grouped.get() + bounds[segment + 1], job.rule));
+                job.medians.put(
+                    map, segment, channel,
+                    medianOf(grouped.get() + bounds[segment], grouped.get() + bounds[segment + 1], job.rule));
         });
     }
 }
@@ -66,7 +69,8 @@ void takeMedians(const PoolJob& job, uint32_t map)
 
 void poolMedians(const PoolJob& job)
 {
-    const auto takeOne = DepthsHeldBy<float>::contains(job.samples.layout.depth) ? takeMedians<float> : takeMedians<double>;
+    const auto takeOne =
+        DepthsHeldBy<float>::contains(job.samples.layout.depth) ? takeMedians<float> : takeMedians<double>;
     // A map that is worth several tasks gets all the threads by itself.
     const int64_t maps = job.labeller.maps;
     forEachTask(1, maps, job.labeller.points > kItemsPerTask ? maps : 1, [&](const Task& task) {

@@ -7,7 +7,8 @@ namespace cv::imgstats {
 namespace detail {
 namespace {
 
-RangeNumbers numbersOf(const char* function, InputArray src, const RangeParams& params, InputArray mask, bool counts, bool locates)
+RangeNumbers numbersOf(const char* function, InputArray src, const RangeParams& params, InputArray mask, bool counts,
+                       bool locates)
 {
     HostCall call(function);
     RangeJob job = describeRangeOfOne(call, src, params, mask);
@@ -33,7 +34,8 @@ void nanMinMax(InputArray src, double* minVal, double* maxVal, const RangeParams
 void nanMinMaxLoc(InputArray src, double* minVal, double* maxVal, Point* minLoc, Point* maxLoc,
                   const RangeParams& params, InputArray mask, int64* count)
 {
-    detail::numbersOf("nanMinMaxLoc", src, params, mask, count != nullptr, true).deliverTo(minVal, maxVal, minLoc, maxLoc, count);
+    detail::numbersOf("nanMinMaxLoc", src, params, mask, count != nullptr, true)
+        .deliverTo(minVal, maxVal, minLoc, maxLoc, count);
 }
 
 void findNanMinMax(InputArray src, OutputArray dst, const RangeParams& params, InputArray mask,

@@ -9,6 +9,7 @@ namespace cv::imgstats::detail {
 namespace {
 
 constexpr int kRunSamples = 8192;
+constexpr int kFewestForLanes = 48;
 
 template <class T>
 using Compared = std::conditional_t<std::is_same_v<T, Half>, float, T>;
@@ -23,11 +24,14 @@ template <bool kCounts, class T>
 Found measureAll(const T* samples, int count)
 {
     using S = Compared<T>;
-    if constexpr (std::is_integral_v<T>) {
-        Interval<T> range;
-        for (int i = 0; i < count; ++i)
-            range.include(samples[i]);
-        return {range.inDoubles(), static_cast<uint64_t>(count)};
+    if (std::is_integral_v<T> || count < kFewestForLanes) {
+        Interval<S> range;
+        uint32_t valid = 0;
+        for (int i = 0; i < count; ++i) {
+            range.include(static_cast<S>(widen(samples[i])));
+            valid += isMissing(samples[i]) ? 0 : 1;
+        }
+        return {range.inDoubles(), std::is_integral_v<T> ? count : valid};
     }
     // Independent lanes, because the compiler may not reorder a floating-point minimum by itself.
     constexpr int kLanes = 2 * kWidestVectorBytes / sizeof(S);
@@ -72,7 +76,8 @@ struct Run {
     {
         using V = Holder<T>;
         const int each = channels / step;
-        const auto copy = [&, from = samples + first, count = pixels * each, hole = static_cast<V>(noData)](auto stride) {
+        const auto copy = [&, from = samples + first, count = pixels * each,
+                           hole = static_cast<V>(noData)](auto stride) {
             IMGSTATS_EACH_LANE
             for (int i = 0; i < count; ++i) {
                 const auto sample = static_cast<V>(widen(from[i * stride]));
@@ -150,7 +155,8 @@ void measureImage(const MaskedPlane& src, const RangeJob& job, int64_t firstRow)
     mergeTasks(isOneRow ? 1 : src.image.rows, cols, perTask, all, [&](const Task& task) {
         Leads<T> own = none;
         V staged[kRunSamples];
-        const int longest = isStaged ? kRunSamples / perGroup : 8 * kRunSamples / static_cast<int>(src.image.pixelBytes());
+        const int longest =
+            isStaged ? kRunSamples / perGroup : 8 * kRunSamples / static_cast<int>(src.image.pixelBytes());
         task.forEachSpan(longest, [&](int64_t y, int64_t begin, int64_t end) {
             const Run<T> run{src.image.view<const T>().row(y) + begin * channels,
                              src.mask.empty() ? nullptr : src.mask.view<const uint8_t>().row(y) + begin,
@@ -182,9 +188,10 @@ void measureImage(const MaskedPlane& src, const RangeJob& job, int64_t firstRow)
     };
     for (int group = 0; group < job.groups; ++group) {
         const auto& [found, low, high] = all.groups[group];
-        job.results.put(firstRow + group,
-                        {found.range, locate(low, group, found.range.lo), locate(high, group, found.range.hi), found.count},
-                        src.image.cols);
+        job.results.put(
+            firstRow + group,
+            {found.range, locate(low, group, found.range.lo), locate(high, group, found.range.hi), found.count},
+            src.image.cols);
     }
 }
 

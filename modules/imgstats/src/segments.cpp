@@ -32,7 +32,8 @@ public:
         forEachSpan(grid.height, grid.width, kItemsPerTask / 8, [&](int64_t y, int64_t begin, int64_t end) {
             for (auto x = static_cast<int>(begin); x < end;) {
                 const int column = grid.columnOf(x);
-                const auto last = static_cast<int>(std::min({end, int64_t{x} + kLongestStretch, ceilDiv(int64_t{column + 1} * grid.width, grid.across)}));
+                const auto last = static_cast<int>(std::min(
+                    {end, int64_t{x} + kLongestStretch, ceilDiv(int64_t{column + 1} * grid.width, grid.across)}));
                 const int64_t first = y * grid.width + x;
                 vectorised([&] { assign(state, grid.rowOf(static_cast<int>(y)), column, first, last - x); });
                 x = last;
@@ -152,12 +153,14 @@ void relabel(InputArray labels, OutputArray dst, OutputArray count)
     const auto job = describeRelabel(call, labels, dst, count);
     const std::vector<int> present = detail::presentLabels(job.labeller);
     // A table is faster than a search, where it is no larger than the image.
-    std::vector<int> numbers(present.empty() || present.back() >= int64_t{job.labeller.points} ? 0 : present.back() + 1);
+    std::vector<int> numbers(present.empty() || present.back() >= int64_t{job.labeller.points} ? 0
+                                                                                               : present.back() + 1);
     for (size_t i = 0; i < present.size() && !numbers.empty(); ++i)
         numbers[present[i]] = static_cast<int>(i);
     const auto numberOf = [&](int label) {
-        return numbers.empty() ? static_cast<int>(std::lower_bound(present.begin(), present.end(), label) - present.begin())
-                               : numbers[label];
+        return numbers.empty()
+                   ? static_cast<int>(std::lower_bound(present.begin(), present.end(), label) - present.begin())
+                   : numbers[label];
     };
     detail::forEachSpan(job.dst.rows, job.dst.cols, detail::kItemsPerTask, [&](int64_t y, int64_t from, int64_t to) {
         const int64_t start = y * job.dst.cols;

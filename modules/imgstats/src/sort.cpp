@@ -18,17 +18,18 @@ void sortPart(const ArraySort& part)
         return sortRows(part.job());
     const Mat src(part.src.rows, part.src.cols, part.src.type, part.src.data, part.src.step);
     const Mat dst(part.dst.rows, part.dst.cols, part.dst.type, part.dst.data, part.dst.step);
-    forEachTask(1, src.cols, stripCols * ceilDiv<int64_t>(kItemsPerTask / 16, int64_t{stripCols} * src.rows), [&](const Task& task) {
-        const Range strip(static_cast<int>(task.first), static_cast<int>(task.last));
-        const Mat keys = src.colRange(strip).t();
-        const Mat sorted(keys.size(), dst.type());
-        ArraySort turned = part;
-        turned.src = Plane::of(keys, {});
-        turned.dst = Plane::of(sorted, {});
-        turned.flags &= ~SORT_EVERY_COLUMN;
-        sortRows(turned.job());
-        transpose(sorted, dst.colRange(strip));
-    });
+    forEachTask(1, src.cols, stripCols * ceilDiv<int64_t>(kItemsPerTask / 16, int64_t{stripCols} * src.rows),
+                [&](const Task& task) {
+                    const Range strip(static_cast<int>(task.first), static_cast<int>(task.last));
+                    const Mat keys = src.colRange(strip).t();
+                    const Mat sorted(keys.size(), dst.type());
+                    ArraySort turned = part;
+                    turned.src = Plane::of(keys, {});
+                    turned.dst = Plane::of(sorted, {});
+                    turned.flags &= ~SORT_EVERY_COLUMN;
+                    sortRows(turned.job());
+                    transpose(sorted, dst.colRange(strip));
+                });
 }
 
 void sortArray(const char* function, InputArray src, OutputArray dst, int flags, bool givesIndices)

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "buffer.hpp"
+#include "opencv2/imgstats/detail/sorting_network.hpp"
 #include "spans.hpp"
 #include "vectors.hpp"
 #include "word_sort.hpp"
@@ -17,8 +18,7 @@ namespace {
 //! How a key and, with kIndexed, its index make a word.
 template <class Bits, bool kIndexed>
 struct Packing {
-    using Word = std::conditional_t<!kIndexed, Key<Bits>,
-                                    std::conditional_t<sizeof(Bits) == 8, WideWord, uint64_t>>;
+    using Word = std::conditional_t<!kIndexed, Key<Bits>, std::conditional_t<sizeof(Bits) == 8, WideWord, uint64_t>>;
 
     static Word of(Key<Bits> key, uint32_t index)
     {
@@ -113,21 +113,30 @@ public:
     using Packed = Packing<Bits, kIndexed>;
     using Word = typename Packed::Word;
 
-    explicit RowSorter(const SortJob& job) : job_(job), codec_(job.order.codec<Key<Bits>>()), words_(makeBuffer<Word>(job.length)) {}
+    //! Short rows are taken several at a time, which shares the cost of each step among them.
+    static uint32_t rowsAtOnce(const SortJob& job) { return std::max(kPiece / std::max(job.length, 1U), 1U); }
 
-    void sort(uint32_t row)
+    explicit RowSorter(const SortJob& job)
+        : job_(job), codec_(job.order.codec<Key<Bits>>()),
+          words_(makeBuffer<Word>(size_t{job.length} * rowsAtOnce(job)))
     {
-        const uint32_t start = row * job_.length;
+        if (job.length <= kLongestNetwork)
+            forEachComparator(static_cast<int>(job.length),
+                              [&](int low, int high) { network_.push_back({low, high}); });
+    }
+
+    void sort(uint32_t firstRow, uint32_t rows)
+    {
+        const uint32_t length = job_.length;
+        const uint32_t start = firstRow * length;
         std::atomic<bool> losesBits = false;
-        inParts([&](uint32_t begin, uint32_t end) {
+        inParts(rows, [&](uint32_t begin, uint32_t end) {
             if (encode<Bits, kIndexed>(codec_, job_.keys, start, begin, end, &words_[begin]))
                 losesBits.store(true, std::memory_order_relaxed);
         });
-        if (kCounts && job_.length >= 2 * kValues)
-            sortByCounting();
-        else
-            sortWords(words_.get(), job_.length);
-        inParts([&](uint32_t begin, uint32_t end) {
+        for (uint32_t row = 0; row < rows; ++row)
+            sortRow(words_.get() + row * length, row > 0);
+        inParts(rows, [&](uint32_t begin, uint32_t end) {
             const Word* words = &words_[begin];
             if (job_.sortedKeys.given())
                 codec_.specialise([&](const KeyCodec<Key<Bits>>& known) {
@@ -135,10 +144,11 @@ public:
                                 [=](size_t i) { return known.decode(Packed::keyOf(words[i])); });
                 });
             if constexpr (kIndexed)
-                write<uint32_t>(job_.indices, start + begin, end - begin, [=](size_t i) { return Packed::indexOf(words[i]); });
+                write<uint32_t>(job_.indices, start + begin, end - begin,
+                                [=](size_t i) { return Packed::indexOf(words[i]); });
         });
-        if (losesBits && job_.sortedKeys.given())
-            restoreBits(start);
+        for (uint32_t row = 0; row < rows && losesBits && job_.sortedKeys.given(); ++row)
+            restoreBits(words_.get() + row * length, start + row * length);
     }
 
 private:
@@ -146,13 +156,35 @@ private:
     static constexpr bool kCounts = sizeof(Bits) <= (kIndexed ? 1 : 2);
     static constexpr uint32_t kValues = sizeof(Bits) == 1 ? 1 << 8 : 1 << 16;
 
+    static constexpr uint32_t kLongestNetwork = 16;
+
     template <class Visit>
-    void inParts(const Visit& visit) const
+    void inParts(uint32_t rows, const Visit& visit) const
     {
-        forEachTask(1, job_.length, 2 * kItemsPerTask,
-                    [&](const Task& task) { visit(static_cast<uint32_t>(task.first), static_cast<uint32_t>(task.last)); });
+        forEachTask(rows, job_.length, 2 * kItemsPerTask, [&](const Task& task) {
+            visit(static_cast<uint32_t>(task.first), static_cast<uint32_t>(task.last));
+        });
     }
 
+    //! The indices of a later row have counted on from the first's.
+    void sortRow(Word* words, bool isLater)
+    {
+        const uint32_t length = job_.length;
+        for (uint32_t i = 0; kIndexed && isLater && i < length; ++i)
+            words[i] = Packed::of(Packed::keyOf(words[i]), i);
+        if (kCounts && length >= std::max(2 * kValues, kPiece))
+            return sortByCounting();
+        if (length > kLongestNetwork)
+            return sortWords(words, length);
+        for (const Comparator wires : network_) {
+            const Word low = words[wires.low];
+            const Word high = words[wires.high];
+            words[wires.low] = lesser(low, high);
+            words[wires.high] = either(high < low, low, high);
+        }
+    }
+
+    //! Of a row that is alone.
     void sortByCounting()
     {
         std::vector<uint32_t> places(kValues);
@@ -174,10 +206,10 @@ private:
     }
 
     //! The zeros, and the NaNs, each lie together in the order of the input.
-    void restoreBits(uint32_t start) const
+    void restoreBits(const Word* words, uint32_t start) const
     {
         const auto firstOf = [&](Key<Bits> key) {
-            return static_cast<uint32_t>(std::lower_bound(&words_[0], &words_[0] + job_.length, Packed::of(key, 0)) - &words_[0]);
+            return static_cast<uint32_t>(std::lower_bound(words, words + job_.length, Packed::of(key, 0)) - words);
         };
         uint32_t nextZero = firstOf(codec_.encode(0));
         uint32_t nextNaN = firstOf(codec_.top);
@@ -192,13 +224,14 @@ private:
     KeyCodec<Key<Bits>> codec_;
     Buffer<Word> words_;
     Buffer<Word> spare_;
+    std::vector<Comparator> network_;
 };
 
 //! Calls `visit(first row, end)`, from any thread.
 template <class Visit>
 void forEachRowRun(uint32_t rows, uint32_t length, const Visit& visit)
 {
-    forEachTask(rows, 1, ceilDiv<int64_t>(kItemsPerTask / 16, length + int64_t{16}),
+    forEachTask(rows, 1, ceilDiv<int64_t>(kItemsPerTask / 16, length + int64_t{1}),
                 [&](const Task& task) { visit(static_cast<uint32_t>(task.first), static_cast<uint32_t>(task.last)); });
 }
 
@@ -207,8 +240,10 @@ void sortRowsAs(const SortJob& job)
 {
     forEachRowRun(job.rows, job.length, [&](uint32_t first, uint32_t end) {
         RowSorter<Bits, kIndexed> sorter(job);
-        for (uint32_t row = first; row < end; ++row)
-            sorter.sort(row);
+        for (uint32_t row = first, rows = 0; row < end; row += rows) {
+            rows = std::min(sorter.rowsAtOnce(job), end - row);
+            sorter.sort(row, rows);
+        }
     });
 }
 
@@ -232,6 +267,7 @@ struct Best {
     {
         constexpr uint32_t kGroup = 32;
         const auto codec = job.order.codec<Key<Bits>>();
+        uint32_t slack = kGroup;
         auto bar = static_cast<Key<Bits>>(job.worstKey);
         for (uint32_t first = begin; first < end; first += std::min(kPiece, end - first)) {
             const uint32_t count = std::min(kPiece, end - first);
@@ -248,7 +284,9 @@ struct Best {
                         if (keys[i] <= bar && job.admits<Key<Bits>>(keys[i], rowStart + first + i))
                             words.push_back(Packed::of(keys[i], first + i));
                     // Once k are known, only what beats the worst of them is kept.
-                    if (words.size() >= size_t{2} * k + kGroup) {
+                    if (words.size() >= size_t{2} * k + slack) {
+                        // Rising input never stops bringing contenders, and is then sorted in longer stretches.
+                        slack = std::min(slack + slack / 2, kPiece);
                         trim();
                         isBeaten = Packed::keyOf(words.back()) == 0;
                         bar = Packed::keyOf(words.back()) - 1;
@@ -279,7 +317,8 @@ void findTopAs(const TopJob& job)
                 best.trim();
             for (uint32_t rank = 0; rank < job.k; ++rank)
                 job.put(codec, row, rank,
-                        rank < best.words.size() ? static_cast<int>(Best<Bits>::Packed::indexOf(best.words[rank])) : -1);
+                        rank < best.words.size() ? static_cast<int>(Best<Bits>::Packed::indexOf(best.words[rank]))
+                                                 : -1);
             job.putCount(row, static_cast<uint32_t>(best.words.size()));
         }
     });
@@ -323,8 +362,8 @@ void gather(const GatherJob& job)
     if (picker.elementBytes <= sizeof(uint64_t))
         AllWidths::tryDispatch(static_cast<int>(picker.elementBytes),
                                [&](auto tag) { gatherSome = gatherSpan<sizeof(typename decltype(tag)::Type)>; });
-    forEachSpan(job.dst.empty() ? 0 : job.dst.rows, picker.width, ceilDiv<int64_t>(kItemsPerTask, picker.elementBytes + 1),
-                [&](int64_t y, int64_t begin, int64_t end) {
+    forEachSpan(job.dst.empty() ? 0 : job.dst.rows, picker.width,
+                ceilDiv<int64_t>(kItemsPerTask, picker.elementBytes + 1), [&](int64_t y, int64_t begin, int64_t end) {
                     gatherSome(picker, filler, job.dst.view<uint8_t>().row(y), static_cast<uint32_t>(y),
                                static_cast<uint32_t>(begin), static_cast<uint32_t>(end));
                 });

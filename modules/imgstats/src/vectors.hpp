@@ -21,7 +21,7 @@ constexpr int kWidestVectorBytes = 64;
     template <class Loops>                                                                                             \
     __attribute__((flatten, noinline, __VA_ARGS__)) void name(const Loops& shared)                                     \
     {                                                                                                                  \
-        const Loops loops = shared;    \
+        const Loops loops = shared;                                                                                    \
         loops();                                                                                                       \
     }
 // NOLINTEND(bugprone-macro-parentheses)

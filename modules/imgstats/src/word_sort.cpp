@@ -79,7 +79,8 @@ struct Runs {
             }
         }
         for (size_t i = 0; i < kStretches; ++i)
-            std::merge(first + a[i], first + inFirst[i + 1], second + b[i], second + inSecond[i + 1], merged + a[i] + b[i]);
+            std::merge(first + a[i], first + inFirst[i + 1], second + b[i], second + inSecond[i + 1],
+                       merged + a[i] + b[i]);
     }
 };
 

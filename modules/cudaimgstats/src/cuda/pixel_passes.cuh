@@ -206,7 +206,8 @@ public:
     template <class Survey>
     void surveyByBlocks(const Images& images, const Survey& survey)
     {
-        enqueue(workspace_, nextStart(), passes::concludeKernel<Survey>, {1, passes::kConcludingThreads}, survey, nullptr, 0);
+        enqueue(workspace_, nextStart(), passes::concludeKernel<Survey>, {1, passes::kConcludingThreads}, survey,
+                nullptr, 0);
         for (const MaskedPlane& src : images)
             RadianceChannels::dispatch(src.image.channels(), [&](auto channels) {
                 walk<passes::surveyKernel<Survey, decltype(channels)::value>>(

@@ -12,6 +12,8 @@ namespace {
 template <class Algorithm>
 void withStorage(Workspace& workspace, const Algorithm& algorithm)
 {
+    // CUB would fail on an error that an earlier call has already reported, such as a lack of memory.
+    cudaGetLastError();
     size_t bytes = 0;
     CV_CUDEV_SAFE_CALL(algorithm(nullptr, bytes));
     CV_CUDEV_SAFE_CALL(algorithm(workspace.allocate<uint8_t>(bytes), bytes));

@@ -48,7 +48,7 @@ private:
 
     Adaptation adaptation_;
     bool isStale_ = true;
-    DeviceMemory memory_{nullptr, cudaFree};
+    DeviceMemory memory_;
 };
 
 } // namespace

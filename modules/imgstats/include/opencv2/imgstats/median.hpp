@@ -50,9 +50,9 @@ struct StackParams {
     //! For the means: empty, or a finite weight of at least 0 for each frame. A frame of weight 0 is missing.
     std::vector<double> frameWeights;
 
-    double sigmaLow = 3;   //!< How many sigma below the centre a sample may be; infinity for no limit.
-    double sigmaHigh = 3;  //!< Likewise above.
-    int maxIterations = 5; //!< Clipping stops earlier once a round rejects nothing.
+    double sigmaLow = 3;                   //!< How many sigma below the centre a sample may be; infinity for no limit.
+    double sigmaHigh = 3;                  //!< Likewise above.
+    int maxIterations = 5;                 //!< Clipping stops earlier once a round rejects nothing.
     ClipCenter center = CLIP_ABOUT_MEDIAN; //!< For clipping.
     ClipScale scale = CLIP_BY_CORRECTED_MAD; //!< For clipping.
 
@@ -84,7 +84,7 @@ struct Axes {
     static Axes all() { return Axes(0, -1); }
 
     int first; //!< Inclusive.
-    int last; //!< Inclusive.
+    int last;  //!< Inclusive.
 };
 
 /** @brief Takes the exact median across a stack of frames, for each pixel and channel, skipping missing samples.

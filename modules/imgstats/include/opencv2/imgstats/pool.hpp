@@ -48,7 +48,7 @@ struct PoolParams {
     double emptyValue = std::numeric_limits<double>::quiet_NaN();
     //! If set, the depth of every result but counts and indices.
     int depth = -1;
-    QuantileRule rule = QUANTILE_LINEAR; //!< For the median of an even count.
+    QuantileRule rule = QUANTILE_LINEAR;        //!< For the median of an even count.
     FeatureSampling sampling = SAMPLE_BILINEAR; //!< For features of another resolution.
 
     //! A point is in the cell floor((point - origin) / cellSize), worked out in double precision.
@@ -60,15 +60,15 @@ struct PoolParams {
 //! More statistics from the same call. Assign a named array to each one wanted, as in `outputs.argmax = where;`.
 template <class Array>
 struct PoolOutputsOf {
-    Array max{}; //!< As POOL_MAX.
-    Array min{}; //!< As POOL_MIN.
-    Array median{}; //!< As POOL_MEDIAN.
-    Array sum{}; //!< As POOL_SUM.
-    Array mean{}; //!< As POOL_MEAN.
+    Array max{};      //!< As POOL_MAX.
+    Array min{};      //!< As POOL_MIN.
+    Array median{};   //!< As POOL_MEDIAN.
+    Array sum{};      //!< As POOL_SUM.
+    Array mean{};     //!< As POOL_MEAN.
     Array variance{}; //!< As POOL_VARIANCE.
-    Array count{}; //!< As POOL_COUNT.
-    Array argmax{}; //!< As POOL_ARGMAX.
-    Array argmin{}; //!< As POOL_ARGMIN.
+    Array count{};    //!< As POOL_COUNT.
+    Array argmax{};   //!< As POOL_ARGMAX.
+    Array argmin{};   //!< As POOL_ARGMIN.
 };
 
 //! For the functions that take an OutputArray.

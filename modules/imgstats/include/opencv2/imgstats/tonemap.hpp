@@ -36,10 +36,10 @@ enum TransferFunction {
 
 //! The options of the functions in this group.
 struct TonemapParams {
-    TonemapOperator op = TONEMAP_FILMIC; //!< The curve.
+    TonemapOperator op = TONEMAP_FILMIC;       //!< The curve.
     TransferFunction transfer = TRANSFER_SRGB; //!< The encoding.
-    double gamma = 2.2; //!< For TRANSFER_GAMMA.
-    int depth = CV_8U;  //!< CV_8U or CV_16U, filled to their maximum, or CV_32F, from 0 to 1.
+    double gamma = 2.2;                        //!< For TRANSFER_GAMMA.
+    int depth = CV_8U;                         //!< CV_8U or CV_16U, filled to their maximum, or CV_32F, from 0 to 1.
 
     //! 0 to meter the image. Otherwise the factor that takes the scene's middle grey to 0.18. Not for
     //! TONEMAP_HISTOGRAM.

@@ -15,11 +15,11 @@ constexpr DataType typeOf(Code code, uint8_t bits)
 }
 
 constexpr std::pair<int, DataType> kDepths[] = {
-    {CV_8U, typeOf(Code::UInt, 8)},    {CV_8S, typeOf(Code::Int, 8)},       {CV_16U, typeOf(Code::UInt, 16)},
-    {CV_16S, typeOf(Code::Int, 16)},   {CV_32S, typeOf(Code::Int, 32)},     {CV_32F, typeOf(Code::Float, 32)},
-    {CV_64F, typeOf(Code::Float, 64)}, {CV_16F, typeOf(Code::Float, 16)},   {CV_8U, typeOf(Code::Bool, 8)},
+    {CV_8U, typeOf(Code::UInt, 8)},      {CV_8S, typeOf(Code::Int, 8)},     {CV_16U, typeOf(Code::UInt, 16)},
+    {CV_16S, typeOf(Code::Int, 16)},     {CV_32S, typeOf(Code::Int, 32)},   {CV_32F, typeOf(Code::Float, 32)},
+    {CV_64F, typeOf(Code::Float, 64)},   {CV_16F, typeOf(Code::Float, 16)}, {CV_8U, typeOf(Code::Bool, 8)},
 #if CV_VERSION_MAJOR >= 5
-    {CV_32U, typeOf(Code::UInt, 32)},  {CV_64S, typeOf(Code::Int, 64)},     {CV_64U, typeOf(Code::UInt, 64)},
+    {CV_32U, typeOf(Code::UInt, 32)},    {CV_64S, typeOf(Code::Int, 64)},   {CV_64U, typeOf(Code::UInt, 64)},
     {CV_16BF, typeOf(Code::Bfloat, 16)},
 #endif
 };
@@ -42,9 +42,9 @@ int matrixType(const Array& array, bool isOpaque, int channels, const char* name
         channels *= array.type.bits / 32;
     }
     if (depth < 0)
-        throw nb::type_error(
-            format("%s must have a type that OpenCV %d has, but is %s", name, CV_VERSION_MAJOR, nameOf(array.type).c_str())
-                .c_str());
+        throw nb::type_error(format("%s must have a type that OpenCV %d has, but is %s", name, CV_VERSION_MAJOR,
+                                    nameOf(array.type).c_str())
+                                 .c_str());
     if (channels < 1 || channels > CV_CN_MAX)
         throw nb::value_error(
             format("%s must have 1 to %d channels, but is %s", name, CV_CN_MAX, describe(array.shape).c_str()).c_str());
@@ -67,6 +67,11 @@ DataType dataTypeOf(int depth)
         if (known == depth)
             return type;
     CV_Error(Error::BadDepth, "The depth has no counterpart in Python");
+}
+
+bool isWideInteger(DataType type)
+{
+    return type == nb::dtype<int64_t>() || type == nb::dtype<uint64_t>() || type == nb::dtype<uint32_t>();
 }
 
 std::string nameOf(DataType type)
@@ -95,14 +100,15 @@ Reading Array::asImage() const
     return dimensions() == 3 && shape[2] >= 1 && shape[2] <= CV_CN_MAX ? Reading{1, true} : asRows();
 }
 
+Sizes Array::pixels(Reading reading) const
+{
+    return {shape.begin(), shape.end() - (channels == 0 && reading.endsInChannels && !shape.empty() ? 1 : 0)};
+}
+
 Header Array::plan(Reading reading, const char* name) const
 {
-    Sizes sizes = shape;
-    int ownChannels = std::max(channels, 1);
-    if (channels == 0 && reading.endsInChannels && !sizes.empty()) {
-        ownChannels = asSize(sizes.back(), name);
-        sizes = {shape.begin(), shape.end() - 1};
-    }
+    Sizes sizes = pixels(reading);
+    const int ownChannels = sizes.size() < shape.size() ? asSize(shape.back(), name) : std::max(channels, 1);
     if (channels == 0 && reading.rowDimensions) {
         const auto* split = sizes.begin() + std::min<int64_t>(*reading.rowDimensions, sizes.size());
         sizes = {productOf({sizes.begin(), split}), productOf({split, sizes.end()})};

@@ -21,6 +21,8 @@ using Sizes = PerDimension<int64_t>;
 //! The depth that holds a type's values, or -1.
 int depthOf(DataType type);
 DataType dataTypeOf(int depth);
+//! Of values that CV_32S cannot hold.
+bool isWideInteger(DataType type);
 //! As NumPy and PyTorch spell it.
 std::string nameOf(DataType type);
 
@@ -62,6 +64,9 @@ struct Array {
     Reading asImage() const;
     //! Rows along the last dimension.
     Reading asRows() const { return {std::max(dimensions() - 1, 0)}; }
+
+    //! The shape without the channels.
+    Sizes pixels(Reading reading) const;
 
     //! The sizes and the type, without the memory.
     Header plan(Reading reading, const char* name) const;

@@ -15,7 +15,8 @@ Mat matOf(const Input& input)
     const Header& header = input.header;
     if (input.array == nullptr)
         return {};
-    return {static_cast<int>(header.sizes.size()), header.sizes.begin(), header.type, header.data, header.steps.begin()};
+    return {static_cast<int>(header.sizes.size()), header.sizes.begin(), header.type, header.data,
+            header.steps.begin()};
 }
 
 cuda::GpuMat gpuMatOf(const Input& input)
@@ -39,6 +40,14 @@ std::vector<Matrix>& convert(const std::vector<Input>& inputs, std::list<std::ve
 
 } // namespace
 
+void Input::requirePixelsOf(const Input& model, const char* name) const
+{
+    if (array != nullptr && model.array != nullptr && pixels != model.pixels)
+        throw nb::value_error(format("%s must have the shape %s, apart from any channels, but is %s", name,
+                                     describe(model.pixels).c_str(), describe(array->shape).c_str())
+                                  .c_str());
+}
+
 const Array& Call::take(nb::handle object, const char* name)
 {
     const Library& library = Library::of(object);
@@ -47,9 +56,9 @@ const Array& Call::take(nb::handle object, const char* name)
         place_ = {&library, array.device};
     // Each library orders its work on a stream of its own.
     if (&library != place_.library)
-        throw nb::type_error(
-            format("%s must be of %s, as the first array is, but is of %s", name, place_.library->name(), library.name())
-                .c_str());
+        throw nb::type_error(format("%s must be of %s, as the first array is, but is of %s", name,
+                                    place_.library->name(), library.name())
+                                 .c_str());
     if (array.device != place_.device)
         throw nb::value_error(
             format("%s must be on device %d, as the first array is, but is on %d", name, place_.device, array.device)
@@ -57,23 +66,31 @@ const Array& Call::take(nb::handle object, const char* name)
     return array;
 }
 
+const Array& Call::takeCoordinates(nb::handle object, const char* name)
+{
+    const Array& array = take(object, name);
+    return isWideInteger(array.type) ? take(place_.library->convert(array.object, "float64"), name) : array;
+}
+
 const Array& Call::takeNumbers(nb::handle object, const char* name)
 {
     const Array& array = take(object, name);
-    if (array.type == nb::dtype<int64_t>())
-        return take(place_.library->toInt32(array.object.attr("clip")(INT_MIN, INT_MAX)), name);
-    if (array.type == nb::dtype<uint64_t>() || array.type == nb::dtype<uint32_t>())
-        return take(place_.library->toInt32(array.object.attr("clip")(0, INT_MAX)), name);
-    return array;
+    if (!isWideInteger(array.type))
+        return array;
+    // PyTorch cannot clip unsigned numbers.
+    const nb::object wide =
+        array.type == nb::dtype<int64_t>() ? array.object : place_.library->convert(array.object, "float64");
+    return take(place_.library->convert(wide.attr("clip")(-1, INT_MAX), "int32"), name);
 }
 
 Input Call::read(const Array& array, Reading reading, const char* name)
 {
     const Header wanted = array.plan(reading, name);
+    const Sizes pixels = array.pixels(reading);
     if (auto header = array.fit(wanted))
-        return {&array, *header};
+        return {&array, *header, pixels};
     const Array& packed = take(place_.library->pack(array.object), name);
-    return {&packed, packed.fit(wanted).value()};
+    return {&packed, packed.fit(wanted).value(), pixels};
 }
 
 Input Call::image(nb::handle object, const char* name)
@@ -82,9 +99,20 @@ Input Call::image(nb::handle object, const char* name)
     return read(array, array.asImage(), name);
 }
 
-Input Call::mask(nb::handle object, Reading reading)
+Input Call::mask(nb::handle object, const Input& image)
 {
-    return object.is_none() ? Input{} : read(take(object, "mask"), {reading.rowDimensions}, "mask");
+    if (object.is_none())
+        return {};
+    const Array& array = take(object, "mask");
+    if (image.array == nullptr)
+        return read(array, {}, "mask");
+    const auto dimensions = static_cast<int>(image.pixels.size());
+    const bool isMatrix = image.header.sizes.size() == 2;
+    const Reading reading{isMatrix ? std::optional(std::max(dimensions - 1, 0)) : std::nullopt,
+                          array.dimensions() > dimensions && array.shape.back() == 1};
+    Input marks = read(array, reading, "mask");
+    marks.requirePixelsOf(image, "mask");
+    return marks;
 }
 
 std::vector<Input> Call::images(nb::handle objects, const char* name)
@@ -98,11 +126,13 @@ std::vector<Input> Call::images(nb::handle objects, const char* name)
         const Array* stack = &take(objects, name);
         if (stack->channels > 0 || stack->dimensions() == 0)
             throw nb::type_error(format("%s must be a list of arrays, or an array of them", name).c_str());
+        if (stack->shape[0] == 0)
+            return {};
         const Array first = (*stack)[0];
         const Header wanted = first.plan(first.asImage(), name);
         if (!first.fit(wanted) || stack->byteStrides[0] % CV_ELEM_SIZE1(wanted.type) != 0)
             stack = &take(place_.library->pack(stack->object), name);
-        Input frame{&arrays_.emplace_back((*stack)[0]), {}};
+        Input frame{&arrays_.emplace_back((*stack)[0]), {}, first.pixels(first.asImage())};
         frame.header = frame->fit(wanted).value();
         for (int64_t i = 0; i < stack->shape[0]; ++i, frame.header.data += stack->byteStrides[0])
             inputs.push_back(frame);
@@ -156,7 +186,10 @@ Outputs& Call::outputs(const std::vector<Form>& forms)
 #ifdef IMGSTATS_PYTHON_GPU
 cuda::GpuMatND Call::DeviceTensors::tensorOf(const Header& header)
 {
-    return {{header.sizes.begin(), header.sizes.end()}, header.type, header.data, {header.steps.begin(), header.steps.end() - 1}};
+    return {cuda::GpuMatND::SizeArray(header.sizes.begin(), header.sizes.end()),
+            header.type,
+            header.data,
+            {header.steps.begin(), header.steps.end() - 1}};
 }
 
 cuda::GpuMatND Call::DeviceTensors::operator()(const Input& input) const
@@ -166,6 +199,11 @@ cuda::GpuMatND Call::DeviceTensors::operator()(const Input& input) const
 
 cuda::Stream Call::findStream() const
 {
+    if (place_.device != Array::kHost && place_.device != cuda::getDevice())
+        throw nb::value_error(
+            format("The arrays must be on the current device, %d, but are on %d: make that one current",
+                   cuda::getDevice(), place_.device)
+                .c_str());
     const auto current = place_.library != nullptr ? place_.library->currentStream(place_.device) : std::nullopt;
     if (current && !stream_.is_none())
         throw nb::value_error(
@@ -177,21 +215,7 @@ cuda::Stream Call::findStream() const
     return stream_.is_none() ? cuda::Stream::Null() : cuda::wrapStream(nb::cast<size_t>(stream_.attr("cudaPtr")()));
 }
 
-Call::OnDevice::OnDevice(Call& call) : stream(call.findStream()), call_(call), previousDevice_(cuda::getDevice())
-{
-    if (call.place_.device == Array::kHost || call.place_.device == previousDevice_)
-        previousDevice_ = Array::kHost;
-    else
-        cuda::setDevice(call.place_.device);
-}
-
-Call::OnDevice::~OnDevice()
-{
-    if (previousDevice_ != Array::kHost)
-        cuda::setDevice(previousDevice_);
-}
-
-void Call::OnDevice::allocate(cuda::GpuMatND& array, const std::vector<int>& sizes, int type)
+void Call::Allocator::allocate(cuda::GpuMatND& array, const std::vector<int>& sizes, int type)
 {
     for (const Outputs& outputs : call_.outputs_) {
         if (const Output* output = outputs.ownerOf(array)) {
@@ -199,20 +223,28 @@ void Call::OnDevice::allocate(cuda::GpuMatND& array, const std::vector<int>& siz
             return;
         }
     }
-    array.create(sizes, type);
+    array.create(cuda::GpuMatND::SizeArray(sizes.begin(), sizes.end()), type);
 }
 #endif
 
 Masked Masked::one(Call& call, nb::handle src, nb::handle mask)
 {
     const Input image = call.image(src, "src");
-    return {image->shape, call(image), call(call.mask(mask, image->asImage()))};
+    return {image->shape, call(image), call(call.mask(mask, image))};
 }
 
-Masked Masked::oneOrMany(Call& call, nb::handle src, nb::handle mask)
+Masked Masked::picture(Call& call, nb::handle src, nb::handle mask)
+{
+    Masked masked = one(call, src, mask);
+    if (masked.shape.size() > 3 || (masked.shape.size() == 3 && masked.shape[2] > CV_CN_MAX))
+        throw nb::value_error(("src must be one image, (H, W) or (H, W, C), but is " + describe(masked.shape)).c_str());
+    return masked;
+}
+
+Masked Masked::oneOrMany(Call& call, nb::handle src, nb::handle mask, Masked (*ofOne)(Call&, nb::handle, nb::handle))
 {
     if (!isSequence(src))
-        return one(call, src, mask);
+        return ofOne(call, src, mask);
     return {{}, call(call.images(src, "src")), call(call.images(mask, "mask"))};
 }
 

@@ -14,8 +14,12 @@ using Names = std::vector<std::string>;
 struct Input {
     const Array* array = nullptr;
     Header header;
+    Sizes pixels; //!< The shape without the channels.
 
     const Array* operator->() const { return array; }
+
+    //! Matrices of equal size can come from different shapes.
+    void requirePixelsOf(const Input& model, const char* name) const;
 };
 
 //! The arrays and the stream of one call from Python. The first array decides the library, the device and the stream.
@@ -34,14 +38,16 @@ public:
     void resume(Place place) { place_ = place; }
 
     const Array& take(nb::handle object, const char* name);
-    //! Labels, indices or coordinates. Those of 64 bits become 32, since whatever lies beyond is left out alike.
+    //! Labels or indices. Wide ones are clipped to 32 bits, since whatever lies beyond is left out alike.
     const Array& takeNumbers(nb::handle object, const char* name);
+    //! Wide integers become doubles.
+    const Array& takeCoordinates(nb::handle object, const char* name);
 
     //! Copies only an array whose elements OpenCV cannot address.
     Input read(const Array& array, Reading reading, const char* name);
     Input image(nb::handle object, const char* name);
-    //! Read as `reading`, without the channels.
-    Input mask(nb::handle object, Reading reading);
+    //! With an element for each pixel of `image`, or without a check if there is none.
+    Input mask(nb::handle object, const Input& image = {});
 
     //! A sequence of images, or an array of them along its first dimension. Empty for None.
     std::vector<Input> images(nb::handle objects, const char* name);
@@ -57,14 +63,21 @@ public:
     template <class Function>
     void run(const Function& function)
     {
+        try {
 #ifdef IMGSTATS_PYTHON_GPU
-        OnDevice scope(*this);
-        const nb::gil_scoped_release unlocked;
-        function(scope.stream);
+            Allocator allocator(*this);
+            cuda::Stream stream = findStream();
+            const nb::gil_scoped_release unlocked;
+            function(stream);
 #else
-        const nb::gil_scoped_release unlocked;
-        function();
+            const nb::gil_scoped_release unlocked;
+            function();
 #endif
+        } catch (const Exception&) {
+            for (const Outputs& outputs : outputs_)
+                outputs.rethrowFailure();
+            throw;
+        }
     }
 
     //! Calls `function(tensors)` with the way to pass arrays of any number of dimensions, for those of this call.
@@ -103,18 +116,14 @@ private:
         static cuda::GpuMatND* optional(Outputs& outputs) { return &one(outputs); }
     };
 
-    class OnDevice final : cuda::TensorAllocator {
+    class Allocator final : cuda::TensorAllocator {
     public:
-        explicit OnDevice(Call& call);
-        ~OnDevice() override;
-
-        cuda::Stream stream;
+        explicit Allocator(const Call& call) : call_(call) {}
 
     private:
         void allocate(cuda::GpuMatND& array, const std::vector<int>& sizes, int type) override;
 
-        Call& call_;
-        int previousDevice_;
+        const Call& call_;
     };
 
     cuda::Stream findStream() const;
@@ -131,8 +140,11 @@ private:
 //! An image and its mask, whose dimensions must be read alike.
 struct Masked {
     static Masked one(Call& call, nb::handle src, nb::handle mask);
+    //! For a function that mixes colours, which a further dimension would make greys.
+    static Masked picture(Call& call, nb::handle src, nb::handle mask = nb::none());
     //! Or lists of them.
-    static Masked oneOrMany(Call& call, nb::handle src, nb::handle mask);
+    static Masked oneOrMany(Call& call, nb::handle src, nb::handle mask,
+                            Masked (*ofOne)(Call&, nb::handle, nb::handle));
 
     Sizes shape;
     _InputArray src;

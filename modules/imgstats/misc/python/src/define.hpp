@@ -3,6 +3,8 @@
 // Gives a function the fields of its parameter struct as keywords, and on the GPU a stream.
 
 #include <array>
+#include <mutex>
+#include <shared_mutex>
 #include <tuple>
 
 #include <nanobind/stl/array.h>
@@ -128,9 +130,11 @@ Params filled(const std::pair<Option<Params, Fields>, Values>&... settings)
 template <class... Fields, class Params, class Returned, class... Arguments, class Emit>
 void withOptions(Returned (*function)(const Params&, Arguments...), const Emit& emit, Option<Params, Fields>... options)
 {
-    emit([=](Arguments... arguments, const typename Keyword<Fields>::Type&... values) {
-        return function(filled<Params>(std::pair{options, values}...), arguments...);
-    }, keywordOf(options)...);
+    emit(
+        [=](Arguments... arguments, const typename Keyword<Fields>::Type&... values) {
+            return function(filled<Params>(std::pair{options, values}...), arguments...);
+        },
+        keywordOf(options)...);
 }
 
 template <class... Fields, class Params, class Returned, class... Arguments, class Emit>
@@ -145,9 +149,9 @@ void withOptions(Returned (*function)(Call&, const Params&, Arguments...), const
     if constexpr (kOnGpu)
         emit(onStream, keywordOf(options)..., optional("stream"));
     else
-        emit([=](Arguments... arguments, const typename Keyword<Fields>::Type&... values) {
-            return onStream(arguments..., values..., {});
-        }, keywordOf(options)...);
+        emit([=](Arguments... arguments,
+                 const typename Keyword<Fields>::Type&... values) { return onStream(arguments..., values..., {}); },
+             keywordOf(options)...);
 }
 
 } // namespace definition
@@ -172,6 +176,20 @@ template <class Object>
 struct Held {
     Ptr<Object> object;
     Call::Place place{};
+    //! A call lets other threads run, and Python programs expect no crash of sharing an object.
+    std::shared_ptr<std::shared_mutex> mutex = std::make_shared<std::shared_mutex>();
+
+    //! Keeps other threads out until the end of the statement.
+    auto alone() const { return Locked<std::unique_lock<std::shared_mutex>>{std::unique_lock(*mutex), object.get()}; }
+    auto shared() const { return Locked<std::shared_lock<std::shared_mutex>>{std::shared_lock(*mutex), object.get()}; }
+
+    template <class Lock>
+    struct Locked {
+        Lock lock;
+        Object* object;
+
+        Object* operator->() const { return object; }
+    };
 };
 
 template <class Object>
@@ -181,7 +199,7 @@ void defineReset(nb::class_<Held<Object>>& scope)
         scope, "reset", "Forgets all earlier frames, as at a cut.",
         [](Call& call, const NoParams& /*params*/, Held<Object>& self) {
             call.resume(self.place);
-            call.run([&](auto&... stream) { self.object->reset(stream...); });
+            call.run([&](auto&... stream) { self.alone()->reset(stream...); });
         },
         kNoOptions);
 }

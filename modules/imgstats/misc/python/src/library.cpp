@@ -85,7 +85,7 @@ public:
         if (object.type().is(plain_)) {
             if (auto array = lease(object, object))
                 return *std::move(array);
-        } else if (nb::isinstance(object, module().attr("ma").attr("MaskedArray"))) {
+        } else if (isMasked(object)) {
             throw nb::type_error(
                 format("%s is a masked array: pass filled(numpy.nan), or its data and a mask", argument).c_str());
         }
@@ -107,6 +107,14 @@ public:
     }
 
 private:
+    //! Or a list of them, whose masks asarray would drop too.
+    bool isMasked(nb::handle object) const
+    {
+        const bool isList = nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object);
+        return isList ? nb::len(object) > 0 && isMasked(object[0])
+                      : nb::isinstance(object, module().attr("ma").attr("MaskedArray"));
+    }
+
     nb::handle plain_;
 };
 
@@ -125,6 +133,9 @@ public:
     {
         if (nb::cast<bool>(object.attr("requires_grad")) && nb::cast<bool>(module().attr("is_grad_enabled")()))
             throw nb::value_error(format("%s requires a gradient, which no result has: detach it", argument).c_str());
+        // DLPack cannot carry that mark.
+        if (nb::cast<bool>(object.attr("is_neg")()))
+            throw nb::value_error(format("%s is negated lazily: call resolve_neg()", argument).c_str());
         return leaseOrThrow(object, export_(object), argument);
     }
 
@@ -137,7 +148,10 @@ public:
     }
 
     nb::object pack(nb::handle object) const override { return object.attr("contiguous")(); }
-    nb::object toInt32(nb::handle object) const override { return object.attr("int")(); }
+    nb::object convert(nb::handle object, const char* type) const override
+    {
+        return object.attr("to")(module().attr(type));
+    }
     std::optional<size_t> currentStream(int device) const override { return nb::cast<size_t>(stream_(device)); }
 
 private:

@@ -22,7 +22,7 @@ public:
 
     //! A copy without gaps.
     virtual nb::object pack(nb::handle object) const { return object.attr("copy")(); }
-    virtual nb::object toInt32(nb::handle object) const { return object.attr("astype")("int32"); }
+    virtual nb::object convert(nb::handle object, const char* type) const { return object.attr("astype")(type); }
 
     //! Nothing if the library has no such notion.
     virtual std::optional<size_t> currentStream(int /*device*/) const { return {}; }

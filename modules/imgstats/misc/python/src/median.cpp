@@ -35,8 +35,8 @@ public:
 
 struct Stack {
     Stack(Call& call, const std::vector<Input>& inputs, const Names& names)
-        : frames(call(inputs)), form(inputs.empty() || inputs[0].array == nullptr ? Form{} : Form::shaped(inputs[0]->shape)),
-          optional(call, names)
+        : first(inputs.empty() ? Input{} : inputs[0]), frames(alike(call, inputs, "frames")),
+          form(first.array == nullptr ? Form{} : Form::shaped(first->shape)), optional(call, names)
     {
         optional.offer("count", form, [&](Outputs& made) { outputs.count = made.one(); });
         optional.offer("index", form, [&](Outputs& made) { outputs.index = made.one(); });
@@ -45,6 +45,14 @@ struct Stack {
         optional.check();
     }
 
+    _InputArray alike(Call& call, const std::vector<Input>& inputs, const char* name) const
+    {
+        for (const Input& input : inputs)
+            input.requirePixelsOf(first, name);
+        return call(inputs);
+    }
+
+    Input first;
     _InputArray frames;
     Form form;
     StackOutputs outputs;
@@ -55,11 +63,12 @@ AnyResult quantile(Call& call, const StackParams& params, const ArrayLike& frame
                    const ArrayLike& dst, const ArrayLike& masks, const Names& names)
 {
     const Stack stack(call, call.images(frames, "frames"), names);
-    const _InputArray marks = call(call.images(masks, "masks"));
+    const _InputArray marks = stack.alike(call, call.images(masks, "masks"), "masks");
     const QuantileResults results(call, q, dst, stack.form);
     call.run([&](auto&... stream) {
         if (results.many != nullptr)
-            backend::nanQuantile(stack.frames, results.outputs.all(), *results.many, params, marks, stack.outputs, stream...);
+            backend::nanQuantile(stack.frames, results.outputs.all(), *results.many, params, marks, stack.outputs,
+                                 stream...);
         else
             backend::nanQuantile(stack.frames, results.outputs.one(), std::get<double>(q), params, marks, stack.outputs,
                                  stream...);
@@ -73,8 +82,8 @@ AnyResult overFrames(Call& call, nb::handle frames, nb::handle dst, nb::handle m
                      const Names& names, const Function& function)
 {
     const Stack stack(call, call.images(frames, "frames"), names);
-    const _InputArray marks = call(call.images(masks, "masks"));
-    const _InputArray factors = call(call.images(weights, "weights"));
+    const _InputArray marks = stack.alike(call, call.images(masks, "masks"), "masks");
+    const _InputArray factors = stack.alike(call, call.images(weights, "weights"), "weights");
     Outputs& result = call.output(dst, stack.form);
     call.run([&](auto&... stream) { function(stack.frames, result.one(), marks, factors, stack.outputs, stream...); });
     return stack.optional.after(result.result());
@@ -123,11 +132,13 @@ Axes axesOf(const AxisChoice& choice, int dimensions)
     std::vector<int> axes = one != nullptr ? std::vector<int>{*one} : std::get<std::vector<int>>(*choice);
     for (int& axis : axes) {
         if (axis < -dimensions || axis >= dimensions)
-            throw nb::value_error(format("axis must be within the %d dimensions of src, but is %d", dimensions, axis).c_str());
+            throw nb::value_error(
+                format("axis must be within the %d dimensions of src, but is %d", dimensions, axis).c_str());
         axis -= axis >= 0 ? dimensions : 0;
     }
     std::sort(axes.begin(), axes.end());
-    if (axes.empty() || std::adjacent_find(axes.begin(), axes.end(), [](int a, int b) { return b != a + 1; }) != axes.end())
+    if (axes.empty() ||
+        std::adjacent_find(axes.begin(), axes.end(), [](int a, int b) { return b != a + 1; }) != axes.end())
         throw nb::value_error("axis must be one axis or some adjacent ones");
     return {axes.front(), axes.back()};
 }
@@ -137,7 +148,7 @@ AnyResult quantileAlong(Call& call, const StackParams& params, const ArrayLike& 
                         const Names& names)
 {
     const Input samples = call.read(call.take(src, "src"), {}, "src");
-    const Input marks = call.mask(mask, {});
+    const Input marks = call.mask(mask, samples);
     const Axes axes = axesOf(axis, samples->dimensions());
     Sizes shape;
     for (int dimension = -samples->dimensions(); dimension < 0; ++dimension) {
@@ -158,8 +169,8 @@ AnyResult quantileAlong(Call& call, const StackParams& params, const ArrayLike& 
                 backend::nanQuantileAxis(tensors(samples), tensors.all(results.outputs), axes, *results.many, params,
                                          tensors(marks), outputs, stream...);
             else
-                backend::nanQuantileAxis(tensors(samples), tensors.one(results.outputs), axes, std::get<double>(q), params,
-                                         tensors(marks), outputs, stream...);
+                backend::nanQuantileAxis(tensors(samples), tensors.one(results.outputs), axes, std::get<double>(q),
+                                         params, tensors(marks), outputs, stream...);
         });
     });
     return optional.after(results.get());
@@ -177,10 +188,10 @@ AnyResult push(Call& call, const NoParams& /*params*/, Window& self, const Array
     const Input input = call.image(frame, "frame");
     const Stack stack(call, {input}, names);
     const _InputArray src = call(input);
-    const _InputArray marks = call(call.mask(mask, input->asImage()));
+    const _InputArray marks = call(call.mask(mask, input));
     Outputs& result = call.output(dst, stack.form);
     self.place = call.place();
-    call.run([&](auto&... stream) { self.object->push(src, result.one(), marks, stack.outputs, stream...); });
+    call.run([&](auto&... stream) { self.alone()->push(src, result.one(), marks, stack.outputs, stream...); });
     return stack.optional.after(result.result());
 }
 
@@ -200,11 +211,13 @@ void defineMedians(nb::module_& module)
     define(module, "nanMedian", "The median across frames, skipping NaN. outputs: 'count', 'index'.", median,
            std::tuple_cat(ofQuantiles, kBudget), "frames"_a, optional("dst"), keywords, optional("masks"), outputs);
     define(module, "nanQuantile", "As nanMedian, for a quantile from 0 to 1, or a list of them.", quantile,
-           std::tuple_cat(ofQuantiles, kBudget), "frames"_a, "q"_a, optional("dst"), keywords, optional("masks"), outputs);
+           std::tuple_cat(ofQuantiles, kBudget), "frames"_a, "q"_a, optional("dst"), keywords, optional("masks"),
+           outputs);
     define(module, "nanMedianAbsDeviation", "The median absolute deviation across frames, unscaled. outputs: 'count'.",
-           deviation, std::tuple_cat(kCommon, kBudget), "frames"_a, optional("dst"), keywords, optional("masks"), outputs);
-    define(module, "nanMean", "The weighted mean across frames, skipping NaN. outputs: 'count', 'stdDev'.", mean, ofMeans,
-           "frames"_a, optional("dst"), keywords, optional("masks"), optional("weights"), outputs);
+           deviation, std::tuple_cat(kCommon, kBudget), "frames"_a, optional("dst"), keywords, optional("masks"),
+           outputs);
+    define(module, "nanMean", "The weighted mean across frames, skipping NaN. outputs: 'count', 'stdDev'.", mean,
+           ofMeans, "frames"_a, optional("dst"), keywords, optional("masks"), optional("weights"), outputs);
     define(module, "sigmaClippedMean", "As nanMean, after sigma clipping. outputs: 'count', 'stdDev', 'rejected'.",
            clippedMean, std::tuple_cat(ofMeans, kClipping), "frames"_a, optional("dst"), keywords, optional("masks"),
            optional("weights"), outputs);

@@ -32,10 +32,14 @@ Header Output::provide(const Header& wanted) const
     return *header;
 }
 
-nb::object Output::result(const Header& header) const
+void Output::rethrowFailure() const
 {
     if (failure_)
         std::rethrow_exception(failure_);
+}
+
+nb::object Output::result(const Header& header) const
+{
     if (!provided_)
         provide(header);
     return array_->object;
@@ -47,14 +51,13 @@ UMatData* Output::allocate(int dims, const int* sizes, int type, void* /*data*/,
     try {
         const Header header = provide({{sizes, sizes + dims}, type, {}});
         std::copy(header.steps.begin(), header.steps.end(), steps);
-        auto* memory = new UMatData(this);
-        memory->data = memory->origdata = header.data;
-        return memory;
+        memory_.data = memory_.origdata = header.data;
     } catch (...) {
-        // Mat::create swallows the exception, and goes on with memory of its own.
+        // Mat::create would swallow an exception and go on with memory of its own, but it does stop at a wrong step.
         failure_ = std::current_exception();
-        throw;
+        steps[dims - 1] = 0;
     }
+    return &memory_;
 }
 
 bool Output::allocate(UMatData* data, AccessFlag /*flags*/, UMatUsageFlags /*usage*/) const
@@ -62,10 +65,7 @@ bool Output::allocate(UMatData* data, AccessFlag /*flags*/, UMatUsageFlags /*usa
     return data != nullptr;
 }
 
-void Output::deallocate(UMatData* data) const
-{
-    delete data;
-}
+void Output::deallocate(UMatData* /*data*/) const {}
 
 bool Output::allocate(cuda::GpuMat* mat, int rows, int cols, size_t /*elementBytes*/)
 {
@@ -89,6 +89,12 @@ const Output* Outputs::ownerOf(const cuda::GpuMatND& tensor) const
         if (&tensors_[i] == &tensor)
             return outputs_[i].get();
     return nullptr;
+}
+
+void Outputs::rethrowFailure() const
+{
+    for (const auto& output : outputs_)
+        output->rethrowFailure();
 }
 
 nb::object Outputs::result(size_t index) const

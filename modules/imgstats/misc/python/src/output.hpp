@@ -39,6 +39,9 @@ public:
     //! Takes the interpreter's lock.
     Header provide(const Header& wanted) const;
 
+    //! Why a Mat could not be created, if so.
+    void rethrowFailure() const;
+
     //! `header` is what the function left, which matters if it was empty and so asked for no memory.
     nb::object result(const Header& header) const;
 
@@ -54,6 +57,7 @@ private:
     int device_;
     Form form_;
     mutable std::optional<Array> array_;
+    mutable UMatData memory_{this};
     mutable bool provided_ = false;
     mutable std::exception_ptr failure_;
 };
@@ -80,6 +84,7 @@ public:
     //! Null if the tensor is not one of these.
     const Output* ownerOf(const cuda::GpuMatND& tensor) const;
 
+    void rethrowFailure() const;
     nb::object result(size_t index = 0) const;
     nb::list results() const;
 

@@ -36,16 +36,16 @@ public:
     template <class... Annotations>
     void creator(const Annotations&... names)
     {
-        module_.def(
-            ("create" + name_).c_str(),
-            [](std::conditional_t<true, float, Annotations>... values) { return Self{kCreate(values...)}; }, names...,
-            "As the function of this name in cv2, with its parameters and its picture.");
+        module_.def(("create" + name_).c_str(),
+                    [](std::conditional_t<true, float, Annotations>... values) { return Self{kCreate(values...)}; },
+                    names..., "As the function of this name in cv2, with its parameters and its picture.");
     }
 
 private:
-    static Result process(Call& call, const NoParams& /*params*/, Self& self, const ArrayLike& src, const ArrayLike& dst)
+    static Result process(Call& call, const NoParams& /*params*/, Self& self, const ArrayLike& src,
+                          const ArrayLike& dst)
     {
-        const Masked in = Masked::one(call, src, nb::none());
+        const Masked in = Masked::picture(call, src);
         Outputs& result = call.output(dst, Form::shaped(in.shape));
         call.run([&](auto&... stream) { self.object->process(in.src, result.one(), stream...); });
         return result.result();
@@ -58,8 +58,8 @@ private:
 
 using Merger = Held<Created<decltype(&backend::createMergeDebevec)>::Type>;
 
-Result merge(Call& call, const NoParams& /*params*/, Merger& self, const ArrayLike& src, const std::vector<double>& times,
-             const ArrayLike& response, const ArrayLike& dst)
+Result merge(Call& call, const NoParams& /*params*/, Merger& self, const ArrayLike& src,
+             const std::vector<double>& times, const ArrayLike& response, const ArrayLike& dst)
 {
     const _InputArray exposures = call(call.images(src, "src"));
     const _InputArray curve = response.is_none() ? _InputArray() : call(call.image(response, "response"));
@@ -89,7 +89,8 @@ void defineDropIns(nb::module_& module)
 
     define(nb::class_<Merger>(module, "MergeDebevec"), "process", "Merges exposures, taken for `times` seconds each.",
            merge, kNoOptions, "src"_a, "times"_a, optional("response"), optional("dst"));
-    module.def("createMergeDebevec", [] { return Merger{backend::createMergeDebevec()}; }, "As cv2.createMergeDebevec.");
+    module.def(
+        "createMergeDebevec", [] { return Merger{backend::createMergeDebevec()}; }, "As cv2.createMergeDebevec.");
 }
 
 } // namespace cv::imgstats::python

@@ -30,17 +30,20 @@ struct Guide {
     }
 
     //! Values without channels give a table without columns.
-    Form formFor(const Array& values) const { return !isGrid && values.dimensions() == dimensions && dimensions < 3 ? Form::flat() : Form{}; }
+    Form formFor(const Array& values) const
+    {
+        return !isGrid && values.dimensions() == dimensions && dimensions < 3 ? Form::flat() : Form{};
+    }
 };
 
 struct Guided {
     Guided(Call& call, bool isGrid, nb::handle object, nb::handle maskObject)
     {
         const char* name = isGrid ? "coords" : "labels";
-        const Array& array = call.takeNumbers(object, name);
+        const Array& array = isGrid ? call.takeCoordinates(object, name) : call.takeNumbers(object, name);
         guide = {isGrid, array.dimensions()};
         input = call.read(array, guide.own(), name);
-        mask = call.mask(maskObject, {});
+        mask = call.mask(maskObject);
     }
 
     Guide guide{};
@@ -48,8 +51,7 @@ struct Guided {
     Input mask;
 };
 
-struct Plan {
-    Ptr<backend::PoolPlan> object;
+struct Plan : Held<backend::PoolPlan> {
     Guide guide;
 };
 
@@ -64,10 +66,15 @@ AnyResult poolBy(Call& call, const Guide& guide, const Array& values, nb::handle
     OptionalOutputs optional(call, names);
     call.withTensors([&](auto tensors) {
         typename decltype(tensors)::PoolOutputs all;
-        for (const auto& [name, array] :
-             {std::pair{"max", &all.max}, {"min", &all.min}, {"median", &all.median}, {"sum", &all.sum},
-              {"mean", &all.mean}, {"variance", &all.variance}, {"count", &all.count}, {"argmax", &all.argmax},
-              {"argmin", &all.argmin}})
+        for (const auto& [name, array] : {std::pair{"max", &all.max},
+                                          {"min", &all.min},
+                                          {"median", &all.median},
+                                          {"sum", &all.sum},
+                                          {"mean", &all.mean},
+                                          {"variance", &all.variance},
+                                          {"count", &all.count},
+                                          {"argmax", &all.argmax},
+                                          {"argmin", &all.argmin}})
             optional.offer(name, form, [&, array = array](Outputs& made) { *array = tensors.optional(made); });
         optional.check();
         call.run([&](auto&... stream) { function(tensors, tensors(src), tensors.one(result), all, stream...); });
@@ -75,13 +82,14 @@ AnyResult poolBy(Call& call, const Guide& guide, const Array& values, nb::handle
     return optional.after(result.result());
 }
 
-AnyResult poolSegments(Call& call, const PoolParams& params, const ArrayLike& src, const ArrayLike& labels, int segments,
-                       int op, const ArrayLike& dst, const ArrayLike& mask, const Names& names)
+AnyResult poolSegments(Call& call, const PoolParams& params, const ArrayLike& src, const ArrayLike& labels,
+                       int segments, int op, const ArrayLike& dst, const ArrayLike& mask, const Names& names)
 {
     const Array& values = call.take(src, "src");
     const Guided by(call, false, labels, mask);
     return poolBy(call, by.guide, values, dst, names, [&](auto tensors, const auto& in, auto&& out, auto&... rest) {
-        backend::segmentPool(in, tensors(by.input), out, segments, static_cast<PoolOp>(op), params, tensors(by.mask), rest...);
+        backend::segmentPool(in, tensors(by.input), out, segments, static_cast<PoolOp>(op), params, tensors(by.mask),
+                             rest...);
     });
 }
 
@@ -101,7 +109,7 @@ AnyResult poolByPlan(Call& call, const NoParams& /*params*/, const Plan& self, c
 {
     return poolBy(call, self.guide, call.take(src, "src"), dst, names,
                   [&](auto /*tensors*/, const auto& in, auto&& out, auto&... rest) {
-                      self.object->pool(in, out, static_cast<PoolOp>(op), rest...);
+                      self.shared()->pool(in, out, static_cast<PoolOp>(op), rest...);
                   });
 }
 
@@ -109,7 +117,7 @@ void updatePlan(Call& call, const NoParams& /*params*/, Plan& self, const ArrayL
 {
     const Guided by(call, self.guide.isGrid, source, mask);
     call.withTensors([&](auto tensors) {
-        call.run([&](auto&... stream) { self.object->update(tensors(by.input), tensors(by.mask), stream...); });
+        call.run([&](auto&... stream) { self.alone()->update(tensors(by.input), tensors(by.mask), stream...); });
     });
 }
 
@@ -154,7 +162,8 @@ Result paintPoints(Call& call, const PoolParams& params, const ArrayLike& grid, 
     Outputs& result = call.output(dst, givesOneEach ? Form::flat() : Form{});
     call.withTensors([&](auto tensors) {
         call.run([&](auto&... stream) {
-            backend::gridUnpool(tensors(src), tensors(by.input), tensors.one(result), {size[0], size[1]}, params, stream...);
+            backend::gridUnpool(tensors(src), tensors(by.input), tensors.one(result), {size[0], size[1]}, params,
+                                stream...);
         });
     });
     return result.result();
@@ -174,9 +183,15 @@ std::pair<Result, Result> measure(Call& call, const PoolParams& params, const Ar
     return {stats.result(), centroids.result()};
 }
 
-std::pair<Result, Result> renumber(Call& call, const NoParams& /*params*/, const ArrayLike& labels, const ArrayLike& dst)
+std::pair<Result, Result> renumber(Call& call, const NoParams& /*params*/, const ArrayLike& labels,
+                                   const ArrayLike& dst)
 {
-    const Array& map = call.take(labels, "labels");
+    const Array& given = call.take(labels, "labels");
+    // Clipping would join the labels past the limit.
+    if (isWideInteger(given.type) && productOf(given.shape) > 0 &&
+        nb::cast<double>(given.object.attr("max")().attr("item")()) > INT_MAX)
+        throw nb::value_error("labels must be below 2^31");
+    const Array& map = call.takeNumbers(given.object, "labels");
     const _InputArray in = call(call.read(map, map.asRows(), "labels"));
     Outputs& result = call.output(dst, Form::shaped(map.shape));
     Outputs& count = call.output(nb::none(), Form::shaped({}));
@@ -198,11 +213,12 @@ std::pair<Result, Result> superpixels(Call& call, const SlicParams& params, cons
 
 void definePooling(nb::module_& module)
 {
-    defineConstants(module, {IMGSTATS_CONSTANT(POOL_MAX), IMGSTATS_CONSTANT(POOL_MIN), IMGSTATS_CONSTANT(POOL_MEDIAN),
-                             IMGSTATS_CONSTANT(POOL_SUM), IMGSTATS_CONSTANT(POOL_MEAN), IMGSTATS_CONSTANT(POOL_VARIANCE),
-                             IMGSTATS_CONSTANT(POOL_COUNT), IMGSTATS_CONSTANT(POOL_ARGMAX), IMGSTATS_CONSTANT(POOL_ARGMIN),
-                             IMGSTATS_CONSTANT(SAMPLE_BILINEAR), IMGSTATS_CONSTANT(SAMPLE_NEAREST),
-                             IMGSTATS_CONSTANT(INFER_SEGMENTS)});
+    defineConstants(module,
+                    {IMGSTATS_CONSTANT(POOL_MAX), IMGSTATS_CONSTANT(POOL_MIN), IMGSTATS_CONSTANT(POOL_MEDIAN),
+                     IMGSTATS_CONSTANT(POOL_SUM), IMGSTATS_CONSTANT(POOL_MEAN), IMGSTATS_CONSTANT(POOL_VARIANCE),
+                     IMGSTATS_CONSTANT(POOL_COUNT), IMGSTATS_CONSTANT(POOL_ARGMAX), IMGSTATS_CONSTANT(POOL_ARGMIN),
+                     IMGSTATS_CONSTANT(SAMPLE_BILINEAR), IMGSTATS_CONSTANT(SAMPLE_NEAREST),
+                     IMGSTATS_CONSTANT(INFER_SEGMENTS)});
     const nb::kw_only keywords;
     const auto outputs = "outputs"_a = Names();
     const auto ofSegments = std::tuple_cat(kIgnored, kEmpty, kValues, kSampling);
@@ -219,15 +235,15 @@ void definePooling(nb::module_& module)
            "grid"_a, "coords"_a, "gridSize"_a, optional("dst"));
 
     nb::class_<Plan> plan(module, "PoolPlan", "Labels or points, taken once, by which many arrays can be pooled.");
-    define(plan, "pool", "As segmentPool or gridPool.", poolByPlan, kNoOptions, "src"_a, "op"_a, optional("dst"), keywords,
-           outputs);
+    define(plan, "pool", "As segmentPool or gridPool.", poolByPlan, kNoOptions, "src"_a, "op"_a, optional("dst"),
+           keywords, outputs);
     define(plan, "update", "Takes other labels or coordinates of the same size.", updatePlan, kNoOptions,
            "labelsOrCoords"_a, keywords, optional("mask"));
     define(module, "createPoolPlan", "A plan by labels and their number, or by coordinates and a (width, height).",
            createPlan, std::tuple_cat(ofSegments, kCells), "labelsOrCoords"_a, "size"_a, keywords, optional("mask"));
 
-    define(module, "segmentStats", "The stats and the centroids, as cv2.connectedComponentsWithStats has them.", measure,
-           kIgnored, "labels"_a, "numSegments"_a, keywords, optional("mask"));
+    define(module, "segmentStats", "The stats and the centroids, as cv2.connectedComponentsWithStats has them.",
+           measure, kIgnored, "labels"_a, "numSegments"_a, keywords, optional("mask"));
     define(module, "relabel", "The labels numbered from 0 without a gap, and their count.", renumber, kNoOptions,
            "labels"_a, optional("dst"));
     define(module, "slic", "The labels of SLIC superpixels, and their count.", superpixels,

@@ -15,7 +15,8 @@ AnyResult minMax(Call& call, const RangeParams& params, const ArrayLike& src, co
     Ends ends;
     int64 count = 0;
     call.run([&](auto&... stream) {
-        backend::nanMinMax(in.src, &ends.first, &ends.second, params, in.mask, returnCount ? &count : nullptr, stream...);
+        backend::nanMinMax(in.src, &ends.first, &ends.second, params, in.mask, returnCount ? &count : nullptr,
+                           stream...);
     });
     return nb::object(returnCount ? nb::make_tuple(ends.first, ends.second, count) : nb::cast(ends));
 }
@@ -36,20 +37,21 @@ std::tuple<double, double, Location, Location> minMaxLoc(Call& call, const Range
 AnyResult findMinMax(Call& call, const RangeParams& params, const ArrayLike& src, const ArrayLike& dst,
                      const ArrayLike& mask, const Names& names)
 {
-    const Masked in = Masked::oneOrMany(call, src, mask);
+    const Masked in = Masked::oneOrMany(call, src, mask, Masked::one);
     Outputs& result = call.output(dst);
     RangeOutputs outputs;
     OptionalOutputs optional(call, names);
     optional.offer("locations", {}, [&](Outputs& made) { outputs.locations = made.one(); });
     optional.offer("count", Form::flat(), [&](Outputs& made) { outputs.count = made.one(); });
     optional.check();
-    call.run([&](auto&... stream) { backend::findNanMinMax(in.src, result.one(), params, in.mask, outputs, stream...); });
+    call.run(
+        [&](auto&... stream) { backend::findNanMinMax(in.src, result.one(), params, in.mask, outputs, stream...); });
     return optional.after(result.result());
 }
 
 Ends luminanceMinMax(Call& call, const LuminanceParams& params, const ArrayLike& src, const ArrayLike& mask)
 {
-    const Masked in = Masked::one(call, src, mask);
+    const Masked in = Masked::picture(call, src, mask);
     Ends ends;
     call.run([&](auto&... stream) {
         backend::logLuminanceMinMax(in.src, &ends.first, &ends.second, params, in.mask, stream...);
@@ -59,7 +61,7 @@ Ends luminanceMinMax(Call& call, const LuminanceParams& params, const ArrayLike&
 
 double luminanceMean(Call& call, const LuminanceParams& params, const ArrayLike& src, const ArrayLike& mask)
 {
-    const Masked in = Masked::one(call, src, mask);
+    const Masked in = Masked::picture(call, src, mask);
     double mean = 0;
     call.run([&](auto&... stream) { mean = backend::logLuminanceMean(in.src, params, in.mask, stream...); });
     return mean;
@@ -69,7 +71,7 @@ double luminanceMean(Call& call, const LuminanceParams& params, const ArrayLike&
 template <class Function>
 Result intoRow(Call& call, nb::handle src, nb::handle dst, nb::handle mask, const Function& function)
 {
-    const Masked in = Masked::one(call, src, mask);
+    const Masked in = Masked::picture(call, src, mask);
     Outputs& result = call.output(dst, Form::flat());
     call.run([&](auto&... stream) { function(in.src, result.one(), in.mask, stream...); });
     return result.result();
@@ -117,9 +119,9 @@ void defineRanges(nb::module_& module)
     define(module, "nanMinMaxLoc", "As nanMinMax, with the first (x, y) that has each value.", minMaxLoc, kNoData,
            "src"_a, keywords, optional("mask"));
     define(module, "findNanMinMax",
-           "The range of an image, or of each in a list, as rows of an array. outputs: 'locations', 'count'.", findMinMax,
-           std::tuple_cat(kNoData, std::tuple{Option{"perChannel", &RangeParams::perChannel}}), "src"_a, optional("dst"),
-           keywords, optional("mask"), "outputs"_a = Names());
+           "The range of an image, or of each in a list, as rows of an array. outputs: 'locations', 'count'.",
+           findMinMax, std::tuple_cat(kNoData, std::tuple{Option{"perChannel", &RangeParams::perChannel}}), "src"_a,
+           optional("dst"), keywords, optional("mask"), "outputs"_a = Names());
 }
 
 void defineLuminance(nb::module_& module)

@@ -45,7 +45,7 @@ Reading recordsOf(const Array& values, int64_t keys)
 }
 
 std::pair<Result, nb::typed<nb::list, Result>> sortByKeys(Call& call, const NoParams& /*params*/, const ArrayLike& src,
-                                                          const std::vector<ArrayLike>& values, int flags,
+                                                          const nb::typed<nb::list, ArrayLike>& values, int flags,
                                                           const std::vector<int>& records)
 {
     const Input keys = keysOf(call, src, SORT_EVERY_ROW);
@@ -54,7 +54,7 @@ std::pair<Result, nb::typed<nb::list, Result>> sortByKeys(Call& call, const NoPa
         params.records.push_back(static_cast<Records>(kind));
     std::vector<Input> inputs;
     std::vector<Form> forms;
-    for (const ArrayLike& object : values) {
+    for (const nb::handle object : values) {
         const Array& array = call.take(object, "values");
         const bool areColumns = inputs.size() < records.size() && records[inputs.size()] == RECORDS_COLUMNS;
         inputs.push_back(
@@ -77,6 +77,14 @@ Result pick(Call& call, const NoParams& /*params*/, const ArrayLike& src, const 
     const bool downwards = records == RECORDS_ROWS || records == RECORDS_WITHIN_COLUMNS;
     const Input in = call.read(from, opaque(downwards ? Reading{1} : from.asRows()), "src");
     const Input by = call.read(places, downwards ? Reading{1} : places.asRows(), "indices");
+    const auto others = [&](const Sizes& all) {
+        return all.empty() ? all : Sizes(all.begin() + (downwards ? 1 : 0), all.end() - (downwards ? 0 : 1));
+    };
+    if ((records == RECORDS_WITHIN_ROWS || records == RECORDS_WITHIN_COLUMNS) &&
+        others(places.shape) != others(from.shape))
+        throw nb::value_error(("indices must have the other dimensions of src, " + describe(from.shape) + ", but is " +
+                               describe(places.shape))
+                                  .c_str());
     Sizes shape;
     if (records == RECORDS_COLUMNS && from.dimensions() > 0)
         shape.append(from.shape.begin(), from.shape.end() - 1);
@@ -94,7 +102,7 @@ AnyResult findTop(Call& call, const TopKParams& params, const ArrayLike& src, in
                   bool returnCount)
 {
     const Input keys = keysOf(call, src, SORT_EVERY_ROW);
-    const Input marks = call.mask(mask, keys->asRows());
+    const Input marks = call.mask(mask, keys);
     Sizes shape(keys->shape.begin(), params.whole || keys->shape.empty() ? keys->shape.begin() : keys->shape.end() - 1);
     Outputs& count = call.output(nb::none(), Form::shaped(shape, kIndexType));
     shape.append(k);
@@ -124,8 +132,8 @@ void defineSorting(nb::module_& module)
            optional("dst"));
     define(module, "sortByKey", "The sorted keys, and a list of the value arrays in the same order.", sortByKeys,
            kNoOptions, "keys"_a, "values"_a, flags, keywords, "records"_a = std::vector<int>());
-    define(module, "gather", "Picks records by their indices. -1 gives NaN, or 0 in an integer array.", pick, kNoOptions,
-           "src"_a, "indices"_a, "records"_a, optional("dst"));
+    define(module, "gather", "Picks records by their indices. -1 gives NaN, or 0 in an integer array.", pick,
+           kNoOptions, "src"_a, "indices"_a, "records"_a, optional("dst"));
     define(module, "topK", "The k best values along the last dimension, their indices, and on request how many count.",
            findTop,
            std::tuple{Option{"smallest", &TopKParams::smallest}, Option{"whole", &TopKParams::whole},

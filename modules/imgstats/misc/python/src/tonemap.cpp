@@ -5,14 +5,18 @@ namespace {
 
 using Video = Held<backend::Tonemapper>;
 
-constexpr std::tuple kOptions{Option{"op", &TonemapParams::op},           Option{"transfer", &TonemapParams::transfer},
-                              Option{"gamma", &TonemapParams::gamma},     Option{"depth", &TonemapParams::depth},
-                              Option{"exposure", &TonemapParams::exposure}, Option{"bias", &TonemapParams::bias},
+constexpr std::tuple kOptions{Option{"op", &TonemapParams::op},
+                              Option{"transfer", &TonemapParams::transfer},
+                              Option{"gamma", &TonemapParams::gamma},
+                              Option{"depth", &TonemapParams::depth},
+                              Option{"exposure", &TonemapParams::exposure},
+                              Option{"bias", &TonemapParams::bias},
                               Option{"weights", &TonemapParams::weights}};
 
-Result mapImage(Call& call, const TonemapParams& params, const ArrayLike& src, const ArrayLike& dst, const ArrayLike& mask)
+Result mapImage(Call& call, const TonemapParams& params, const ArrayLike& src, const ArrayLike& dst,
+                const ArrayLike& mask)
 {
-    const Masked in = Masked::one(call, src, mask);
+    const Masked in = Masked::picture(call, src, mask);
     Outputs& result = call.output(dst, Form::shaped(in.shape));
     call.run([&](auto&... stream) { backend::tonemap(in.src, result.one(), params, in.mask, stream...); });
     return result.result();
@@ -20,7 +24,7 @@ Result mapImage(Call& call, const TonemapParams& params, const ArrayLike& src, c
 
 Result meter(Call& call, const TonemapParams& params, const ArrayLike& src, const ArrayLike& dst, const ArrayLike& mask)
 {
-    const Masked in = Masked::oneOrMany(call, src, mask);
+    const Masked in = Masked::oneOrMany(call, src, mask, Masked::picture);
     Outputs& result = call.output(dst, Form::flat());
     call.run([&](auto&... stream) { backend::meterExposure(in.src, result.one(), params, in.mask, stream...); });
     return result.result();
@@ -29,7 +33,7 @@ Result meter(Call& call, const TonemapParams& params, const ArrayLike& src, cons
 Result mapMetered(Call& call, const TonemapParams& params, const ArrayLike& src, const ArrayLike& metering,
                   const ArrayLike& dst)
 {
-    const Masked in = Masked::one(call, src, nb::none());
+    const Masked in = Masked::picture(call, src);
     const _InputArray metered = call(call.image(metering, "metering"));
     Outputs& result = call.output(dst, Form::shaped(in.shape));
     call.run([&](auto&... stream) { backend::tonemapMetered(in.src, result.one(), metered, params, stream...); });
@@ -39,10 +43,10 @@ Result mapMetered(Call& call, const TonemapParams& params, const ArrayLike& src,
 Result mapFrame(Call& call, const NoParams& /*params*/, Video& self, const ArrayLike& src, double seconds,
                 const ArrayLike& dst, const ArrayLike& mask)
 {
-    const Masked in = Masked::one(call, src, mask);
+    const Masked in = Masked::picture(call, src, mask);
     Outputs& result = call.output(dst, Form::shaped(in.shape));
     self.place = call.place();
-    call.run([&](auto&... stream) { self.object->process(in.src, result.one(), seconds, in.mask, stream...); });
+    call.run([&](auto&... stream) { self.alone()->process(in.src, result.one(), seconds, in.mask, stream...); });
     return result.result();
 }
 
@@ -68,7 +72,11 @@ void defineTonemapping(nb::module_& module)
     defineReset(video);
     define(
         video, "setParams", "Sets all options for the frames to come. Those not given return to their defaults.",
-        [](const TonemapParams& params, Video& self) { self.object->setParams(params); }, kOptions);
+        [](const TonemapParams& params, Video& self) {
+            const nb::gil_scoped_release unlocked;
+            self.alone()->setParams(params);
+        },
+        kOptions);
     define(
         module, "createTonemapper", "The exposure covers 63% of a change every adaptationSeconds.",
         [](const TonemapParams& params, double seconds) { return Video{backend::createTonemapper(params, seconds)}; },

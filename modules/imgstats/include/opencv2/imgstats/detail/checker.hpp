@@ -44,7 +44,7 @@ class Checker {
 public:
     explicit Checker(const char* function) : function_(function) {}
 
-    [[noreturn]] void fail(const std::string& message, int code = Error::StsBadArg) const
+    [[noreturn]] void fail(const std::string& message, Error::Code code = Error::StsBadArg) const
     {
         error(code, message, function_, __FILE__, __LINE__);
     }

@@ -169,8 +169,8 @@ public:
         if (columns_.masks.given())
             bits &= passing<uint8_t>(columns_.masks, first, stride, count, [](uint8_t mask) { return mask != 0; });
         if (columns_.weights.given())
-            bits &= passing<float>(columns_.weights, first, stride, count,
-                                   [](float weight) { return isUsable(weight); });
+            bits &=
+                passing<float>(columns_.weights, first, stride, count, [](float weight) { return isUsable(weight); });
         IMGSTATS_KEEP_ROLLED
         for (int i = 0; columns_.frameWeights != nullptr && i < count; ++i)
             bits &= columns_.frameWeights[first + i * stride] > 0 ? ~0U : ~(1U << i);

@@ -108,7 +108,8 @@ struct SlicGrid {
 
     IMGSTATS_HOST_DEVICE int candidateOf(int row, int column, int i) const
     {
-        return lesser(greater(row + i / 3 - 1, 0), down - 1) * across + lesser(greater(column + i % 3 - 1, 0), across - 1);
+        return lesser(greater(row + i / 3 - 1, 0), down - 1) * across +
+               lesser(greater(column + i % 3 - 1, 0), across - 1);
     }
 
     //! A cluster that has lost all its pixels has NaN for a centre, and is never nearest.
