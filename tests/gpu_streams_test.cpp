@@ -106,7 +106,8 @@ TEST_P(GpuStreams, WritesOverAnyOfItsInputs)
         // The same memory under another header: at its start, and a little way in.
         for (const size_t offset : {0, 64}) {
             inputs = putAll<Gpu>(mats);
-            inputs[overwritten] = GpuMat(mats[overwritten].size(), mats[overwritten].type(), shared.data);
+            inputs[overwritten] =
+                GpuMat(mats[overwritten].size(), mats[overwritten].type(), shared.data, inputs[overwritten].step);
             inputs[overwritten].upload(mats[overwritten]);
             GpuMat output(expected.size(), expected.type(), shared.data + offset);
             ASSERT_LE(offset + output.step * output.rows, kBytes);

@@ -27,7 +27,8 @@ Strategy strategyFor(const Device& device, const PoolJob& job, bool planned)
     };
     const bool interleaved = samples.layout.isInterleaved();
     const bool wide = samples.channels >= kFewestGroupedChannels;
-    if (peak && isInWholePlanes(samples.layout) && (wide || isCached(kNarrowestTile)))
+    const bool isSparse = job.labeller.points <= 2 * int64_t{job.labeller.segments};
+    if (peak && isInWholePlanes(samples.layout) && ((wide && isSparse) || isCached(kNarrowestTile)))
         return Strategy::kTiles;
     const bool fitsKeys = int64_t{job.labeller.segments} * (interleaved ? samples.channels : 1) <= INT_MAX;
     return !fitsKeys || (wide && (!peak || !isCached(samples.channels))) ? Strategy::kGroups : Strategy::kStrips;
