@@ -166,6 +166,34 @@ TEST_F(GpuCalls, HostNumbersAreRefusedUnderCapture)
     }));
 }
 
+// On one stream, scratch passes from thread to thread while the kernels that use it are still queued.
+TEST_F(GpuCalls, ScratchStaysApartBetweenConcurrentThreadsOfOneStream)
+{
+    constexpr int kSegments = 12;
+    constexpr int kRounds = 2000;
+    Stream stream;
+    const auto isAlwaysRight = [&](int seed) {
+        cv::RNG random(seed);
+        const cv::Size size(100 * seed, 1);
+        const GpuMat src(uniformMat(size, CV_8U, 0, 256, random));
+        const GpuMat labels(uniformMat(size, CV_8U, 0, kSegments, random));
+        const GpuMat results(kSegments, kRounds, CV_32S);
+        for (int round = 0; round < kRounds; ++round) {
+            GpuMat result = results.col(round);
+            cv::cuda::segmentPool(src, labels, result, kSegments, cv::imgstats::POOL_ARGMAX, stream);
+        }
+        stream.waitForCompletion();
+        cv::Mat expected;
+        cv::imgstats::segmentPool(Gpu::get(src), Gpu::get(labels), expected, kSegments, cv::imgstats::POOL_ARGMAX);
+        return sameBits(Gpu::get(results), cv::repeat(expected, 1, kRounds));
+    };
+    std::vector<std::future<testing::AssertionResult>> threads(8);
+    for (size_t seed = 0; seed < threads.size(); ++seed)
+        threads[seed] = std::async(std::launch::async, isAlwaysRight, static_cast<int>(seed + 1));
+    for (auto& thread : threads)
+        EXPECT_TRUE(thread.get());
+}
+
 TEST_F(GpuCalls, HostNumbersStayApartBetweenConcurrentThreads)
 {
     const auto countWrong = [](int value) {

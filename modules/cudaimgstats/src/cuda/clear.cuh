@@ -8,9 +8,10 @@ template <class Vector>
 __global__ void clearKernel(Vector* vectors, int64_t count)
 {
     releaseSuccessor();
+    // Even new scratch must wait: the kernel before may be that of another thread, which has just freed this memory.
+    awaitPredecessor();
     for (int64_t i = threadInGrid(); i < count; i += threadsInGrid())
         vectors[i] = {};
-    awaitPredecessor();
 }
 
 //! Cleared by a kernel rather than a memset, so that the next kernel can be chained to it.
