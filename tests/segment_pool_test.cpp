@@ -65,6 +65,8 @@ TYPED_TEST(SegmentPool, KeepsATinyVarianceBesideAHugeMean)
 {
     const cv::Mat steps = cv::repeat(row({16777214, 16777216}), 300, 200);
     EXPECT_TRUE(sameValues(ofOneSegment<TypeParam>(steps, POOL_VARIANCE), row({1}), 1e-6));
+    const cv::Mat microseconds = cv::repeat(row({1.8e15, 1.8e15 + 1}, CV_64F), 300, 200);
+    EXPECT_TRUE(sameValues(ofOneSegment<TypeParam>(microseconds, POOL_VARIANCE), row({0.25}, CV_64F), 1e-9));
     EXPECT_TRUE(sameValues(ofOneSegment<TypeParam>(cv::Mat(300, 400, CV_64F, cv::Scalar(0.1)), POOL_VARIANCE),
                            row({0}, CV_64F)));
 }

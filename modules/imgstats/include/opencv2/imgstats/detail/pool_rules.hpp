@@ -93,8 +93,9 @@ struct Summary {
     };
 
     Total total;
-    //! Squares are of distances from one of the samples, so a large mean cannot swamp a small variance.
+    //! The next two sums are of distances from this sample, so a large mean cannot swamp a small variance.
     double pivot = 0;
+    double distances = 0;
     double squares = 0;
     Extreme high;
     Extreme negatedLow;
@@ -104,6 +105,7 @@ struct Summary {
         if (isMissing(sample))
             return;
         pivot = total.count == 0 ? sample : pivot;
+        distances += sample - pivot;
         squares += (sample - pivot) * (sample - pivot);
         total.add(sample, index);
         high.raise({sample, index});
@@ -116,7 +118,9 @@ struct Summary {
             return;
         pivot = total.count == 0 ? other.pivot : pivot;
         const double shift = other.pivot - pivot;
-        squares += other.squares + shift * other.total.count * (2 * other.meanFromPivot() + shift);
+        const double shifts = shift * other.total.count;
+        distances += other.distances + shifts;
+        squares += other.squares + shift * (2 * other.distances + shifts);
         total.merge(other.total);
         high.raise(other.high);
         negatedLow.raise(other.negatedLow);
@@ -144,15 +148,14 @@ struct Summary {
     }
 
 private:
-    IMGSTATS_HOST_DEVICE double meanFromPivot() const { return total.sum / total.count - pivot; }
-
     IMGSTATS_HOST_DEVICE double variance() const
     {
         if (std::isinf(high.value) || std::isinf(negatedLow.value))
             return missing<double>();
         if (high.value == -negatedLow.value)
             return 0;
-        const double value = squares / total.count - meanFromPivot() * meanFromPivot();
+        const double meanDistance = distances / total.count;
+        const double value = squares / total.count - meanDistance * meanDistance;
         // Of finite samples, only overflow makes a NaN.
         return std::isnan(value) ? kHighest<double> : greater(value, 0.0);
     }

@@ -126,6 +126,8 @@ struct StartRuns {
             state.largest[i] = kNoBid;
             state.numbers[i] = 0;
         }
+        if (i == 0)
+            state.numbers[state.grid.clusters()] = 0;
     }
 };
 
