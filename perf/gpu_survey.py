@@ -1,4 +1,4 @@
-"""Times the calls of host_workloads.py on the GPU, from tiny to huge images, and ranks them by distance from the limit."""
+"""Times the calls of host_workloads.py on the GPU at many sizes, and ranks them by distance from the limit."""
 
 import argparse
 import statistics
@@ -16,7 +16,7 @@ ROUNDS = 5
 
 
 class OnDevice:
-    """Stands in for cv2.cuda or one of its objects. Uploads each NumPy argument once, and counts the bytes of a call."""
+    """Stands in for cv2.cuda or one of its objects. Uploads each NumPy argument once, and counts the bytes moved."""
 
     def __init__(self, target: Any, tensors: dict[int, torch.Tensor], moved: dict[int, int]) -> None:
         self.target, self.tensors, self.moved = target, tensors, moved

@@ -85,7 +85,7 @@ def drop_in(name: str, size: Size) -> Workload:
 
 
 def merge(size: Size) -> Workload:
-    bracket, times = list(uniform((3, *size, 3), np.uint8) | 1), np.float32([1, 2, 4])
+    bracket, times = list(uniform((3, *size, 3), np.uint8) | 1), np.array([1, 2, 4], np.float32)
     return Workload(
         lambda module: module.createMergeDebevec().process(bracket, times.tolist()),
         {"OpenCV": lambda: cv2.createMergeDebevec().process(bracket, times)},

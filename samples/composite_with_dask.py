@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import cv2
 import dask.array
@@ -55,7 +55,7 @@ def main() -> None:
     unfinished = arguments.output.with_name(arguments.output.name + ".part")
     np.lib.format.open_memmap(unfinished, "w+", first.dtype, first.shape)
     with Client(arguments.scheduler or LocalCluster(n_workers=arguments.workers, dashboard_address=None)):
-        dask.array.store(median, NpyFile(unfinished), lock=False)
+        dask.array.store(median, cast(Any, NpyFile(unfinished)), lock=False)
     unfinished.replace(arguments.output)
 
 

@@ -16,6 +16,9 @@ template <class T> __device__ void __stcs(T*, T);
 template <class T> __device__ void __stwb(T*, T);
 """
 
+# Optimiser switches that only GCC has.
+GCC_ONLY = ("-fno-thread-jumps", "-fno-tree-")
+
 
 def is_own(source: Path) -> bool:
     root = Path(__file__).resolve().parent.parent
@@ -24,7 +27,8 @@ def is_own(source: Path) -> bool:
 
 def for_clang(entry: dict[str, str], stubs: Path) -> dict[str, str]:
     if not entry["file"].endswith(".cu"):
-        return entry
+        known = (word for word in shlex.split(entry["command"]) if not word.startswith(GCC_ONLY))
+        return entry | {"command": shlex.join(known)}
     nvcc, *words = shlex.split(entry["command"])
     toolkit = Path(nvcc).resolve().parent.parent
     kept = [word for word in words if word.startswith(("-D", "-I", "-isystem", "-std="))]

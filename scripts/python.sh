@@ -17,7 +17,7 @@ prepare_python_tests() {
 }
 
 test_python() {
-    PYTHONPATH=$PWD/$build_dir/python "$python_for_tests/bin/python" -m pytest --quiet "$@"
+    PYTHONPATH=$PWD/$build_dir/python "$python_for_tests/bin/python" -m pytest --quiet
 }
 
 build_wheel() {

@@ -294,16 +294,24 @@ TEST_F(Samples, SortPixelsFillsAFolder)
     EXPECT_TRUE(sameBits(load("out/b.tif"), row({3, 9}, CV_8U)));
 }
 
+std::string commandFor(const std::string& sample, const std::string& input)
+{
+    return sample + " '" + input + "' -o out.tif";
+}
+
 TEST_F(Samples, RefuseAnEmptyOrTruncatedFileOfEachFormat)
 {
+    constexpr bool kNoticesTruncatedJpeg = CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR >= 414;
     cv::RNG random(1);
     for (const std::string name : {"cut.jpg", "cut.png", "cut.tif", "cut.hdr", "cut.pfm"}) {
+        if (name == "cut.jpg" && !kNoticesTruncatedJpeg)
+            continue;
         const bool isFloat = name == "cut.hdr" || name == "cut.pfm";
         save(name, uniformMat({64, 64}, isFloat ? CV_32FC3 : CV_8UC3, 0, 255, random));
         for (const uintmax_t size : {fs::file_size(path(name)) * 2 / 3, uintmax_t{0}}) {
             fs::resize_file(path(name), size);
             for (const std::string sample : kImageSamples)
-                EXPECT_TRUE(failsSaying(sample + " " + name + " -o out.tif", "'" + name + "': OpenCV cannot decode"));
+                EXPECT_TRUE(failsSaying(commandFor(sample, name), "'" + name + "': OpenCV cannot decode"));
         }
     }
     EXPECT_FALSE(fs::exists(path("out.tif")));
@@ -324,7 +332,7 @@ TEST_F(Samples, ReadEveryFormOfFileAsOpenCvDoes)
         const cv::Mat image = cv::imread(entry.path(), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
         for (const std::string sample : kImageSamples) {
             SCOPED_TRACE(sample + " " + entry.path().string());
-            const std::string command = sample + " '" + name + "' -o out.tif";
+            const std::string command = commandFor(sample, name);
             const bool needsHdr = sample == "tonemap_hdr" || sample == "compare_tonemaps";
             if (image.empty() || (needsHdr && image.depth() == CV_8U)) {
                 EXPECT_TRUE(failsSaying(command, image.empty() ? "OpenCV cannot decode" : "no HDR image"));

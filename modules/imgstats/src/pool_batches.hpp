@@ -29,8 +29,9 @@ template <class Visit>
 void forEachLabelRun(const int* labels, int count, const Visit& visit)
 {
     for (int begin = 0, end = 0; begin < count; begin = end) {
-        while (++end < count && labels[end] == labels[begin]) {
-        }
+        end = begin + 1;
+        while (end < count && labels[end] == labels[begin])
+            ++end;
         visit(labels[begin], begin, end);
     }
 }

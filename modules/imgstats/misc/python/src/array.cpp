@@ -132,7 +132,8 @@ std::optional<Header> Array::fit(Header wanted) const
     int64_t extent = 1;
     const auto take = [&](int64_t size) -> int64_t {
         while (!isEmpty && left % size != 0) {
-            if (--axis < 0 || (shape[axis] > 1 && left > 1 && byteStrides[axis] != left * stride))
+            --axis;
+            if (axis < 0 || (shape[axis] > 1 && left > 1 && byteStrides[axis] != left * stride))
                 return -1;
             stride = left == 1 ? byteStrides[axis] : stride;
             left *= shape[axis];

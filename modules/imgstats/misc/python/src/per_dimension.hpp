@@ -14,13 +14,13 @@ public:
 
     // The default forms would clear and copy all the room.
     PerDimension() {}
-    PerDimension(const PerDimension& other) { append(other.begin(), other.end()); }
+    PerDimension(const PerDimension& other) noexcept { *this = other; }
 
-    PerDimension& operator=(const PerDimension& other)
+    PerDimension& operator=(const PerDimension& other) noexcept
     {
         if (this != &other) {
-            size_ = 0;
-            append(other.begin(), other.end());
+            size_ = other.size_;
+            std::copy(other.begin(), other.end(), values_);
         }
         return *this;
     }

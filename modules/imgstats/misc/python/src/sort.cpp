@@ -38,9 +38,11 @@ Reading opaque(Reading reading)
 Reading recordsOf(const Array& values, int64_t keys)
 {
     int64_t rows = 1;
-    for (int dimensions = 1; dimensions < values.dimensions(); ++dimensions)
-        if ((rows *= values.shape[dimensions - 1]) == keys)
+    for (int dimensions = 1; dimensions < values.dimensions(); ++dimensions) {
+        rows *= values.shape[dimensions - 1];
+        if (rows == keys)
             return {dimensions};
+    }
     return values.asRows();
 }
 
