@@ -170,11 +170,12 @@ TEST_F(GpuCalls, HostNumbersAreRefusedUnderCapture)
 TEST_F(GpuCalls, ScratchStaysApartBetweenConcurrentThreadsOfOneStream)
 {
     constexpr int kSegments = 12;
-    constexpr int kRounds = 2000;
+    constexpr int kRounds = 500;
     Stream stream;
     const auto isAlwaysRight = [&](int seed) {
         cv::RNG random(seed);
-        const cv::Size size(100 * seed, 1);
+        // Large enough that the GPU falls behind the host.
+        const cv::Size size(1000 + seed, 2000);
         const GpuMat src(uniformMat(size, CV_8U, 0, 256, random));
         const GpuMat labels(uniformMat(size, CV_8U, 0, kSegments, random));
         const GpuMat results(kSegments, kRounds, CV_32S);
@@ -187,11 +188,13 @@ TEST_F(GpuCalls, ScratchStaysApartBetweenConcurrentThreadsOfOneStream)
         cv::imgstats::segmentPool(Gpu::get(src), Gpu::get(labels), expected, kSegments, cv::imgstats::POOL_ARGMAX);
         return sameBits(Gpu::get(results), cv::repeat(expected, 1, kRounds));
     };
-    std::vector<std::future<testing::AssertionResult>> threads(8);
-    for (size_t seed = 0; seed < threads.size(); ++seed)
-        threads[seed] = std::async(std::launch::async, isAlwaysRight, static_cast<int>(seed + 1));
-    for (auto& thread : threads)
-        EXPECT_TRUE(thread.get());
+    for (const int count : {2, 4, 8}) {
+        std::vector<std::future<testing::AssertionResult>> threads(count);
+        for (int seed = 0; seed < count; ++seed)
+            threads[seed] = std::async(std::launch::async, isAlwaysRight, seed + 1);
+        for (auto& thread : threads)
+            EXPECT_TRUE(thread.get()) << "of " << count << " threads";
+    }
 }
 
 TEST_F(GpuCalls, HostNumbersStayApartBetweenConcurrentThreads)
