@@ -32,6 +32,10 @@ def call(name: str, *arguments: Any, **options: Any) -> Callable[[Any], Any]:
     return lambda module: getattr(module, name)(*arguments, **options)
 
 
+def as_built(name: str) -> str:
+    return f"{name} with IPP" if cv2.ipp.useIPP() else name
+
+
 def without_ipp(function: Callable[..., Any], *arguments: Any) -> Any:
     """PyPI's OpenCV has Intel's IPP, which most builds from source and for Arm lack."""
     cv2.ipp.setUseIPP(False)
@@ -151,14 +155,14 @@ def grid_pool(op: str, size: Size) -> Workload:
 def sort(flags: int, dtype: Any, size: Size) -> Workload:
     src = uniform(size, dtype).reshape((1, -1) if flags == imgstats.SORT_WHOLE else size)
     flags &= cv2.SORT_EVERY_COLUMN
-    peers = {"NumPy": lambda: np.sort(src, 1 - flags), "cv::sort with IPP": lambda: cv2.sort(src, flags)}
+    peers = {"NumPy": lambda: np.sort(src, 1 - flags), as_built("cv::sort"): lambda: cv2.sort(src, flags)}
     return Workload(call("sort", src, flags), peers | {"cv::sort": partial(without_ipp, cv2.sort, src, flags)})
 
 
 def sort_indices(size: Size) -> Workload:
     src = uniform((1, size[0] * size[1]))
     peers = {"NumPy": lambda: np.argsort(src, stable=True), "NumPy, unstable": lambda: np.argsort(src)}
-    return Workload(call("sortIdx", src), peers | {"cv::sortIdx with IPP": lambda: cv2.sortIdx(src, 0)})
+    return Workload(call("sortIdx", src), peers | {as_built("cv::sortIdx"): lambda: cv2.sortIdx(src, 0)})
 
 
 def top(size: Size) -> Workload:
