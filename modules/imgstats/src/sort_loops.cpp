@@ -47,21 +47,33 @@ struct Packing {
 
 constexpr uint32_t kPiece = 1024;
 
-//! Calls `visit(values, done, count)` for pieces of some elements, as they lie if that is side by side.
+//! Calls `visit(packed, elementAt, done, length)` for each piece. `packed` is null if its elements lie apart.
 template <class T, class Visit>
-void readPieces(const Sequence& sequence, uint32_t first, uint32_t count, const Visit& visit)
+void forEachPiece(const Sequence& sequence, uint32_t first, uint32_t count, const Visit& visit)
 {
-    T copies[kPiece];
     for (uint32_t left = count; left > 0;) {
         const uint32_t done = count - left;
         const uint32_t length = std::min(left, kPiece);
         const Sequence::Even even = sequence.evenFrom(first + done, length);
         const bool isPacked = even.data != nullptr && even.spacing == sizeof(T);
-        for (uint32_t i = 0; i < length && !isPacked; ++i)
-            copies[i] = *reinterpret_cast<const T*>(even.data != nullptr ? even.at(i) : sequence.at(first + done + i));
-        visit(isPacked ? reinterpret_cast<const T*>(even.data) : copies, done, length);
+        const auto elementAt = [&](uint32_t i) -> T& {
+            return *reinterpret_cast<T*>(even.data != nullptr ? even.at(i) : sequence.at(first + done + i));
+        };
+        visit(isPacked ? reinterpret_cast<T*>(even.data) : nullptr, elementAt, done, length);
         left -= length;
     }
+}
+
+//! Calls `visit(values, done, count)` for pieces of some elements, as they lie if that is side by side.
+template <class T, class Visit>
+void readPieces(const Sequence& sequence, uint32_t first, uint32_t count, const Visit& visit)
+{
+    T copies[kPiece];
+    forEachPiece<T>(sequence, first, count, [&](const T* packed, auto elementAt, uint32_t done, uint32_t length) {
+        for (uint32_t i = 0; i < length && packed == nullptr; ++i)
+            copies[i] = elementAt(i);
+        visit(packed != nullptr ? packed : copies, done, length);
+    });
 }
 
 //! Stores `valueAt(i)` as element `first + i`.
@@ -69,21 +81,16 @@ template <class T, class ValueAt>
 void write(const Sequence& sequence, uint32_t first, uint32_t count, const ValueAt& valueAt)
 {
     T copies[kPiece];
-    for (uint32_t left = count; left > 0;) {
-        const uint32_t done = count - left;
-        const uint32_t length = std::min(left, kPiece);
-        const Sequence::Even even = sequence.evenFrom(first + done, length);
-        const bool isPacked = even.data != nullptr && even.spacing == sizeof(T);
-        vectorised([to = isPacked ? reinterpret_cast<T*>(even.data) : copies, done, length, &valueAt] {
+    forEachPiece<T>(sequence, first, count, [&](T* packed, auto elementAt, uint32_t done, uint32_t length) {
+        vectorised([to = packed != nullptr ? packed : copies, done, length, &valueAt] {
             const ValueAt own = valueAt;
             IMGSTATS_EACH_LANE
             for (size_t i = 0; i < length; ++i)
                 to[i] = static_cast<T>(own(done + i));
         });
-        for (uint32_t i = 0; i < length && !isPacked; ++i)
-            *reinterpret_cast<T*>(even.data != nullptr ? even.at(i) : sequence.at(first + done + i)) = copies[i];
-        left -= length;
-    }
+        for (uint32_t i = 0; i < length && packed == nullptr; ++i)
+            elementAt(i) = copies[i];
+    });
 }
 
 //! Returns whether the codec loses the bits of any key.
