@@ -1,6 +1,7 @@
 // Looks for cliffs, and for places where plain atomics win: each point times four patterns of labels.
 
 #include <opencv2/cudaimgstats.hpp>
+#include <opencv2/imgstats.hpp>
 
 #include "gpu_peers.hpp"
 
@@ -9,13 +10,14 @@ namespace {
 
 using cv::imgstats::POOL_MAX;
 using cv::imgstats::POOL_MEAN;
+using cv::imgstats::POOL_MEDIAN;
 using cv::imgstats::PoolOp;
 
 constexpr int kSamples = 1 << 25;
 constexpr int kMostPoints = 1 << 23;
 constexpr int64_t kMostResults = 1 << 27;
 
-//! `ours` and `theirs` pool by `labels`, which they find in each pattern in turn. Random ones are left there.
+//! `ours` and `theirs` pool by `labels`, which they find in each pattern in turn. Skewed ones are left there.
 void timePatterns(Contest& contest, const GpuMat& labels, int segments, const Call& afterFilling, const Call& ours,
                   const Call& theirs)
 {
@@ -23,7 +25,8 @@ void timePatterns(Contest& contest, const GpuMat& labels, int segments, const Ca
     const auto time = [&](const char* pattern) {
         afterFilling();
         contest.variant(pattern, ours);
-        contest.rival(pattern, "plain atomics", theirs);
+        if (theirs)
+            contest.rival(pattern, "plain atomics", theirs);
     };
     fillRandomly(labels, {0, count});
     time("random");
@@ -54,6 +57,19 @@ void sweepSegments(Contest& contest, PoolOp op, int segments, int channels)
     contest.verify(download(ours.rowRange(checked)), download(theirs.rowRange(checked)), op == POOL_MAX ? 0 : 1e-2);
 }
 
+void sweepMedians(Contest& contest, int segments, int type)
+{
+    const GpuMat src = randomArray(k4K, type, {0, 256});
+    const GpuMat labels(src.size(), CV_32S);
+    GpuMat table;
+    timePatterns(
+        contest, labels, segments, [] {},
+        [&] { cv::cuda::segmentPool(src, labels, table, segments, POOL_MEDIAN, stream()); }, {});
+    cv::Mat expected;
+    cv::imgstats::segmentPool(download(src), download(labels), expected, segments, POOL_MEDIAN);
+    contest.verify(download(table), expected);
+}
+
 void sweepGrids(Contest& contest, PoolOp op, int side, int batch)
 {
     const cv::Size grid(side, side);
@@ -73,6 +89,10 @@ void sweepGrids(Contest& contest, PoolOp op, int side, int batch)
 
 void addPoolSweeps()
 {
+    for (const int type : {CV_8UC3, CV_32FC1})
+        for (const int segments : {1, 10, 1000, 10'000, 100'000, 10'000'000})
+            add(cv::format("Sweep/pool median, %s, %d segments", cv::typeToString(type).c_str(), segments),
+                sweepMedians, segments, type);
     for (const PoolOp op : {POOL_MAX, POOL_MEAN}) {
         const char* name = op == POOL_MAX ? "max" : "mean";
         for (const int channels : {1, 3, 4, 7, 8, 16, 63, 64, 512})

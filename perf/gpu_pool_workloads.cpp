@@ -51,21 +51,24 @@ void poolSegments(Contest& contest, cv::Size size, int type, PoolOp op, bool pla
     contest.verify(download(table), expected, op == POOL_MEAN || op == POOL_VARIANCE ? 1e-6 : 0);
 }
 
-void poolFeatures(Contest& contest)
+void poolFeatures(Contest& contest, PoolOp op)
 {
     const Superpixels by(k1080p);
     const std::vector sizes{1, 768, 77, 137};
     const GpuMat memory = randomArray({sizes[1] * sizes[2] * sizes[3], 1}, CV_16F);
     const cv::cuda::GpuMatND features(sizes, CV_16F, memory.data);
     cv::cuda::GpuMatND table;
-    contest.ours(bytesOf(memory) + bytesOf(by.labels),
-                 [&] { cv::cuda::segmentPool(features, by.labels, table, by.count, POOL_MEAN, stream()); });
+    PoolParams params;
+    params.depth = CV_32F;
+    contest.ours(bytesOf(memory) + bytesOf(by.labels), [&] {
+        cv::cuda::segmentPool(features, by.labels, table, by.count, op, params, GpuMat(), {}, stream());
+    });
 
     constexpr int kChecked = 2;
     cv::Mat expected;
     segmentPool(
         download(memory).reshape(1, sizes)({cv::Range::all(), {0, kChecked}, cv::Range::all(), cv::Range::all()}),
-        download(by.labels), expected, by.count, POOL_MEAN);
+        download(by.labels), expected, by.count, op, params);
     contest.verify(download(GpuMat(by.count, sizes[1], CV_32F, table.getDevicePtr()).colRange(0, kChecked)),
                    expected.reshape(1, {by.count, kChecked}), 1e-6);
 }
@@ -134,7 +137,8 @@ void addPoolWorkloads()
     add("P4/SLIC, 1080p, 2000 segments, 10 iterations", findSuperpixels);
     add("P5/segment variance, 4K 32FC3", poolSegments, k4K, CV_32FC3, POOL_VARIANCE, false);
     add("P5/segment median, 4K 32FC3", poolSegments, k4K, CV_32FC3, POOL_MEDIAN, false);
-    add("P5/mean of 768x77x137 half features by 1080p labels", poolFeatures);
+    add("P5/mean of 768x77x137 half features by 1080p labels", poolFeatures, POOL_MEAN);
+    add("P5/max of 768x77x137 half features by 1080p labels", poolFeatures, POOL_MAX);
     add("P5/unpool, 4K 32FC3", unpoolSegments);
     add("P5/segmentStats, 4K", measureSegments);
     add("P5/relabel, 4K", relabelSegments);

@@ -68,7 +68,8 @@ TEST_F(GpuSort, RowsAreStableOnBothSidesOfEveryBlockSize)
                     const cv::Mat keys = randomMat({length + extra, 1}, depth, kAllFills[random(3)], random);
                     cv::cuda::GpuMat indices;
                     cv::cuda::sortIdx(Gpu::put(cv::repeat(keys, 140, 1)), indices, cv::SORT_EVERY_ROW);
-                    ASSERT_TRUE(sameBits(Gpu::get(indices.row(139)), cv::Mat(reference::sortingOrder(keys, false)).t()))
+                    const cv::Mat expected(reference::sortingOrder(keys, false), true);
+                    ASSERT_TRUE(sameBits(Gpu::get(indices.row(139)), expected.reshape(1, {1, keys.cols})))
                         << depth << " " << keys.cols;
                 }
             }

@@ -148,6 +148,29 @@ TYPED_TEST(SegmentPool, MatchesTheReferenceOnSkewedLabelsWithAndWithoutAPlan)
     }
 }
 
+TYPED_TEST(SegmentPool, TakesTheMedianOfSegmentsOfEverySize)
+{
+    cv::RNG random(11);
+    std::vector<int> sizes{1023, 1024, 1025, 2048, 2049, 8192, 8193, 70'000};
+    for (int size = 0; size < 70; ++size)
+        sizes.push_back(size);
+    std::vector<int> ids;
+    for (size_t segment = 0; segment < sizes.size(); ++segment)
+        ids.insert(ids.end(), sizes[segment], static_cast<int>(segment));
+    const auto segments = static_cast<int>(sizes.size());
+    cv::Mat labels(1, static_cast<int>(ids.size()), CV_32S, ids.data());
+    cv::randShuffle(labels, 1, &random);
+    for (const int depth : kAllDepths) {
+        for (const Fill fill : kAllFills) {
+            const cv::Mat src = randomMat(labels.size(), CV_MAKETYPE(depth, 2), fill, random);
+            const PoolParams params = randomPoolParams(random);
+            EXPECT_TRUE(reference::pools(pooled<TypeParam>(src, labels, segments, POOL_MEDIAN, params),
+                                         reference::bySegment(src, labels, segments, params), POOL_MEDIAN))
+                << depth;
+        }
+    }
+}
+
 TYPED_TEST(SegmentPool, GivesTheSameBitsByEveryPlanOfTheSameLabels)
 {
     cv::RNG random(8);
@@ -189,6 +212,10 @@ TYPED_TEST(SegmentPool, SamplesFeaturesOfAnotherResolution)
                                               {3, 5, {16, 10}},
                                               {2, 70, {4, 3}},
                                               {2, 8, {1, 1}},
+                                              {3, 16, {1, 2}},
+                                              {1, 17, {13, 8}},
+                                              {2, 20, {100, 3}},
+                                              {1, 32, {30, 20}},
                                               {2, 3, size},
                                               {1, 33, size},
                                               {1, 6, {100, 90}}}) {
@@ -197,6 +224,9 @@ TYPED_TEST(SegmentPool, SamplesFeaturesOfAnotherResolution)
         const int gap = static_cast<int>(random(2));
         const cv::Mat parent =
             randomTensor({maps, channels, low.height, low.width + gap}, depth, Fill::kFewValues, random);
+        const cv::Mat flat = parent.reshape(1, {1, static_cast<int>(parent.total())});
+        for (int i = 0; i < flat.cols / 100; ++i)
+            row({i % 4 == 0 ? kInf : kNaN}, depth).copyTo(flat.col(random.uniform(0, flat.cols)));
         const std::vector<cv::Range> view{cv::Range::all(), cv::Range::all(), cv::Range::all(), {0, low.width}};
         const cv::Mat planes = parent(view).clone().reshape(1, {maps * channels, low.area()});
         const cv::Mat labels = blockLabels({size.width, maps * size.height}, CV_16U, 9, kSegments, random);

@@ -82,4 +82,20 @@ TYPED_TEST(TopK, MatchesTheReference)
     }
 }
 
+TYPED_TEST(TopK, MatchesTheReferenceAfterSeveralRounds)
+{
+    cv::RNG random(2);
+    for (const int depth : {CV_8U, CV_32F, CV_64F}) {
+        // On both sides of the most that a block selects, and with the winners spread out or in the last few groups.
+        for (const int k : {3, 1000, 4096, 4097}) {
+            cv::Mat src = randomMat({1'050'003, 2}, depth, kAllFills[random(3)], random);
+            cv::imgstats::sort(src.row(1), src.row(1), cv::SORT_EVERY_ROW);
+            TopKParams params;
+            params.smallest = random(3) == 0;
+            ASSERT_TRUE(sameBits(topOf<TypeParam>(src, k, params).indices, reference::top(src, k, params, {}).indices))
+                << depth << " " << k;
+        }
+    }
+}
+
 } // namespace

@@ -22,6 +22,21 @@ using cv::cuda::GpuMatND;
 
 namespace {
 
+//! OpenCV would pad each row of a long, narrow list to 512 bytes, which is many times its size.
+void createIfList(GpuMat& mat, const Shape& shape)
+{
+    constexpr size_t kWidestRowBytes = 256;
+    constexpr int kFewestRows = 1 << 13;
+    const int64_t elements = int64_t{shape.rows} * shape.cols;
+    const bool fits = mat.rows == shape.rows && mat.cols == shape.cols && mat.type() == shape.type;
+    if (fits || shape.cols < 2 || shape.rowBytes() > kWidestRowBytes || shape.rows < kFewestRows ||
+        elements * shape.channels() > INT_MAX || mat.allocator != GpuMat::defaultAllocator())
+        return;
+    mat.release();
+    mat.create(1, static_cast<int>(elements), shape.type);
+    mat = mat.reshape(0, shape.rows);
+}
+
 //! Few pairs of planes that together copy one tensor to another of the same sizes.
 std::vector<std::pair<Plane, Plane>> pairPlanes(Tensor from, Tensor to)
 {
@@ -169,9 +184,12 @@ Plane DeviceCall::create(OutputArray array, ArgumentName name, const Shape& shap
     Plane plane;
     if (array.isGpuMatVector()) {
         GpuMat& mat = array.getGpuMatVecRef()[name.index];
+        createIfList(mat, shape);
         mat.create(shape.rows, shape.cols, shape.type);
         plane = hold(mat, name);
     } else if (array.isGpuMat()) {
+        if (!array.fixedSize() && !array.fixedType())
+            createIfList(array.getGpuMatRef(), shape);
         array.create(shape.rows, shape.cols, shape.type);
         plane = hold(array.getGpuMat(), name);
     } else {

@@ -3,6 +3,7 @@
 #include <opencv2/core/cuda_stream_accessor.hpp>
 
 #include "opencv2/cudaimgstats/range.hpp"
+#include "opencv2/imgstats/detail/thinning.hpp"
 
 namespace cv::imgstats::gpu {
 namespace {
@@ -28,25 +29,48 @@ Strategy strategyFor(const Device& device, const PoolJob& job, bool planned)
     const bool interleaved = samples.layout.isInterleaved();
     const bool wide = samples.channels >= kFewestGroupedChannels;
     const bool isSparse = job.labeller.points <= 2 * int64_t{job.labeller.segments};
+    const bool fitsKeys = int64_t{job.labeller.segments} * (interleaved ? samples.channels : 1) <= INT_MAX;
+    if (isSparse && fitsKeys && accumulatesInResult(job))
+        return Strategy::kStrips;
     if (peak && isInWholePlanes(samples.layout) && ((wide && isSparse) || isCached(kNarrowestTile)))
         return Strategy::kTiles;
-    const bool fitsKeys = int64_t{job.labeller.segments} * (interleaved ? samples.channels : 1) <= INT_MAX;
     return !fitsKeys || (wide && (!peak || !isCached(samples.channels))) ? Strategy::kGroups : Strategy::kStrips;
 }
 
-//! In rounds of maps, whose positions and groups 31 bits can count.
-void groupAndPool(const Workspace& workspace, const PoolJob& job)
+//! Calls `use(workspace, groups)` in rounds of maps, whose positions and groups 31 bits can count.
+template <class Use>
+void withGroups(Workspace& workspace, const Labeller& labeller, const Groups* planned, bool needsOrder, const Use& use)
 {
     constexpr int64_t kMostPerRound = 1 << 26;
-    const Labeller& labeller = job.labeller;
+    if (planned != nullptr)
+        return use(workspace, *planned);
     const int64_t perRound =
         std::max<int64_t>(kMostPerRound / std::max<int64_t>(labeller.points, labeller.segments + 1), 1);
     for (int64_t first = 0; first < labeller.maps; first += perRound) {
         Workspace round(workspace.stream());
         const auto maps = static_cast<int>(std::min(perRound, labeller.maps - first));
-        poolGroups(round, job, groupQuickly(round, labeller, static_cast<int>(first), maps, readsThroughOrder(job)),
-                   true);
+        use(round, groupQuickly(round, labeller, static_cast<int>(first), maps, needsOrder));
     }
+}
+
+void poolByGroups(Workspace& workspace, const PoolJob& job, const Groups* planned)
+{
+    withGroups(workspace, job.labeller, planned, readsThroughOrder(job),
+               [&](Workspace& round, const Groups& groups) { poolGroups(round, job, groups, planned == nullptr); });
+}
+
+//! A plan's groups are of all points, so sums that must be reproducible get new ones.
+void poolThinned(Workspace& workspace, const PoolJob& whole, bool planned)
+{
+    const PoolJob job = thinned(workspace, whole);
+    const Labeller& labeller = job.labeller;
+    if (!planned || job.gathered != Gathered::kTotal)
+        return poolByGroups(workspace, job, nullptr);
+    const Groups groups{0, labeller.maps,
+                        workspace.allocate<uint32_t>((labeller.segments + size_t{1}) * labeller.maps + 1),
+                        workspace.allocate<uint32_t>(size_t{labeller.points} * labeller.maps)};
+    groupStably(workspace, labeller, groups);
+    poolByGroups(workspace, job, &groups);
 }
 
 } // namespace
@@ -54,7 +78,8 @@ void groupAndPool(const Workspace& workspace, const PoolJob& job)
 void pool(Workspace& workspace, const PoolJob& job, const Groups* planned)
 {
     if (job.medians.count > 0)
-        poolMedians(workspace, job);
+        withGroups(workspace, job.labeller, planned, true,
+                   [&](Workspace& round, const Groups& groups) { poolMedians(round, job, groups); });
     if (job.gathered == Gathered::kNothing)
         return;
     const Strategy strategy = strategyFor(workspace.device(), job, planned != nullptr);
@@ -62,10 +87,10 @@ void pool(Workspace& workspace, const PoolJob& job, const Groups* planned)
         poolInStrips(workspace, job);
     else if (strategy == Strategy::kTiles)
         poolInTiles(workspace, job);
-    else if (planned != nullptr)
-        poolGroups(workspace, job, *planned, false);
+    else if (isWorthThinning(job) && (job.gathered == Gathered::kPeak || interleavesFirst(job)))
+        poolThinned(workspace, job, planned != nullptr);
     else
-        groupAndPool(workspace, job);
+        poolByGroups(workspace, job, planned);
 }
 
 std::function<int(const Labeller&)> highestLabelIn(DeviceCall& call)

@@ -1,5 +1,7 @@
 #include "pool_batches.hpp"
 
+#include <utility>
+
 namespace cv::imgstats::detail {
 namespace {
 
@@ -108,20 +110,27 @@ int stagePlanes(const Samples& samples, ChannelBlock block, uint32_t first, int 
 
 //! Neighbouring pixels mostly have the same corners, so those are read once for all of them.
 template <class T>
-void stageResampled(const Samples& samples, ChannelBlock block, uint32_t first, int count, float* to)
+void stageResampled(const Samples& samples, ChannelBlock block, uint32_t first, int count, const int* labels, float* to)
 {
     constexpr int kLanes = ChannelBlock::kMostPlanes;
-    Samples direct = samples;
-    direct.resampling = {};
+    const uint8_t* planes[kLanes];
+    for (int c = 0; c < kLanes; ++c)
+        planes[c] = samples.layout.startOf(block.map, block.first + std::min(c, block.count - 1));
     float around[4][kLanes] = {};
     uint32_t known[4] = {~0U, ~0U, ~0U, ~0U};
     for (int i = 0; i < count; ++i) {
-        const Resampling::Corners corners = samples.resampling.cornersOf(first + i);
+        if (labels != nullptr && labels[i] < 0)
+            continue;
+        const Resampling::Corners corners =
+            samples.resampling.cornersOf(first + i, samples.patchAt(block.map, first + i));
         for (int corner = 0; corner < 4; ++corner) {
-            for (int c = 0; c < block.count && known[corner] != corners.items[corner]; ++c)
-                around[corner][c] =
-                    direct.at<T, float>(samples.layout.startOf(block.map, block.first + c), corners.items[corner]);
-            known[corner] = corners.items[corner];
+            if (std::exchange(known[corner], corners.items[corner]) == corners.items[corner])
+                continue;
+            const int64_t offset = samples.layout.items.offsetOf(corners.items[corner]);
+            T read[kLanes];
+            for (int c = 0; c < kLanes; ++c)
+                read[c] = *reinterpret_cast<const T*>(planes[c] + offset);
+            copyPrepared(samples, read, 1, kLanes, around[corner]);
         }
         IMGSTATS_EACH_LANE
         for (int c = 0; c < kLanes; ++c)
@@ -154,7 +163,7 @@ void loadLabels(const Labeller& labeller, uint32_t map, uint32_t first, int coun
 
 template <class V>
 SampleBatch<V> loadSamples(const Samples& samples, ChannelBlock block, uint32_t first, int count, V* room,
-                           bool mustCopy)
+                           bool mustCopy, const int* labels)
 {
     const Layout& layout = samples.layout;
     const bool isInterleaved = layout.isInterleaved() || block.count == 1;
@@ -169,7 +178,7 @@ SampleBatch<V> loadSamples(const Samples& samples, ChannelBlock block, uint32_t 
         if constexpr (std::is_same_v<V, float>) {
             if (samples.resampling.given()) {
                 step = ChannelBlock::kMostPlanes;
-                return vectorised([&] { stageResampled<T>(samples, block, first, count, room); });
+                return vectorised([&] { stageResampled<T>(samples, block, first, count, labels, room); });
             }
         }
         if (isInterleaved)
@@ -180,7 +189,7 @@ SampleBatch<V> loadSamples(const Samples& samples, ChannelBlock block, uint32_t 
     return {room, step};
 }
 
-template SampleBatch<float> loadSamples(const Samples&, ChannelBlock, uint32_t, int, float*, bool);
-template SampleBatch<double> loadSamples(const Samples&, ChannelBlock, uint32_t, int, double*, bool);
+template SampleBatch<float> loadSamples(const Samples&, ChannelBlock, uint32_t, int, float*, bool, const int*);
+template SampleBatch<double> loadSamples(const Samples&, ChannelBlock, uint32_t, int, double*, bool, const int*);
 
 } // namespace cv::imgstats::detail

@@ -52,10 +52,10 @@ struct SampleBatch {
     size_t step;
 };
 
-//! Prepared and resampled. They are copied to `room`, which holds a batch of the block, unless they can be read in
-//! place.
+/** Prepared and resampled. They are copied to `room`, which holds a batch of the block, unless they can be read in
+place. Points that `labels` leaves out may be skipped. */
 template <class V>
 SampleBatch<V> loadSamples(const Samples& samples, ChannelBlock block, uint32_t first, int count, V* room,
-                           bool mustCopy = false);
+                           bool mustCopy = false, const int* labels = nullptr);
 
 } // namespace cv::imgstats::detail

@@ -8,6 +8,7 @@
 
 #include "buffer.hpp"
 #include "opencv2/imgstats/detail/interval.hpp"
+#include "opencv2/imgstats/detail/thinning.hpp"
 #include "pool_batches.hpp"
 #include "spans.hpp"
 
@@ -66,8 +67,12 @@ void addBatch(Row* table, const int* labels, SampleBatch<V> batch, uint32_t firs
     constexpr int kAhead = 24;
     for (int i = 0; i < count;) {
         const int label = labels[i];
+        if (label < 0) {
+            ++i;
+            continue;
+        }
         prefetch(table + std::max(labels[std::min(i + kAhead, count - 1)], 0), 0, sizeof(Row));
-        if (label >= 0 && i + 1 < count && labels[i + 1] == label) {
+        if (i + 1 < count && labels[i + 1] == label) {
             // In registers, for as long as the label lasts.
             Row row = table[label];
             for (; i < count && labels[i] == label; ++i)
@@ -75,9 +80,24 @@ void addBatch(Row* table, const int* labels, SampleBatch<V> batch, uint32_t firs
             table[label] = row;
             continue;
         }
-        if (label >= 0)
-            addPoint(table[label], batch.values + i * batch.step, first + i);
+        addPoint(table[label], batch.values + i * batch.step, first + i);
         ++i;
+    }
+}
+
+template <int kLanes>
+void addPatches(Row<Total, kLanes>* table, const int* labels, SampleBatch<float> batch, const Patch* patches, int count)
+{
+    for (int i = 0; i < count; ++i) {
+        if (labels[i] < 0)
+            continue;
+        auto& row = table[labels[i]];
+        IMGSTATS_EACH_LANE
+        for (int c = 0; c < kLanes; ++c) {
+            Total total = row.get(c);
+            total.addTimes(batch.values[i * batch.step + c], patches[i].count);
+            row.set(c, total);
+        }
     }
 }
 
@@ -93,7 +113,13 @@ Buffer<Row> gatherPoints(const Labeller& labeller, const Samples& samples, Chann
     forEachBatch(labeller, block.map, begin, end, [&](uint32_t first, int count, const int* labels) {
         // Spare lanes read past a point's channels, which for the last points is only safe in the copy.
         const bool readsPastEnd = block.count < Row::kLanes;
-        const SampleBatch<V> batch = loadSamples(samples, block, first, count, room.data(), readsPastEnd);
+        const SampleBatch<V> batch = loadSamples(samples, block, first, count, room.data(), readsPastEnd, labels);
+        if constexpr (std::is_same_v<decltype(Row().get(0)), Total> && Row::kLanes <= ChannelBlock::kMostPlanes) {
+            if (samples.patches != nullptr) {
+                const Patch* patches = samples.patches + int64_t{block.map} * labeller.points + first;
+                return vectorised([&] { addPatches(table.get(), labels, batch, patches, count); });
+            }
+        }
         vectorised([&] { addBatch(table.get(), labels, batch, first, count); });
     });
     return table;
@@ -176,6 +202,35 @@ void gather(const PoolJob& job)
     });
 }
 
+void gatherAny(const PoolJob& job)
+{
+    dispatchPartial(job.gathered, [&](auto partial) { gather<typename decltype(partial)::Type>(job); });
+}
+
+void gatherThinned(PoolJob job)
+{
+    const Resampling& resampling = job.samples.resampling;
+    const int width = resampling.x.from;
+    const std::vector<int> labels = resolve(job.labeller);
+    const auto kept = makeBuffer<int>(labels.size());
+    const auto patches = job.gathered == Gathered::kTotal ? makeBuffer<Patch>(labels.size()) : nullptr;
+    const Thinning thinning{width, labels.data(), kept.get(), patches.get()};
+    forEachSpan(int64_t{job.labeller.maps} * resampling.y.from, width, kItemsPerTask,
+                [&](int64_t row, int64_t begin, int64_t end) {
+                    const auto y = static_cast<uint32_t>(row % resampling.y.from);
+                    const Scale::Span down = resampling.y.spanOf(y, resampling.sampling);
+                    Scale::Span across{};
+                    for (auto x = static_cast<uint32_t>(begin); x < end; ++x) {
+                        if (x >= across.end)
+                            across = resampling.x.spanOf(x, resampling.sampling);
+                        thinning.thin(row * width + x, x, y, across, down);
+                    }
+                });
+    job.labeller = job.labeller.resolvedAs(kept.get());
+    job.samples.patches = patches.get();
+    gatherAny(job);
+}
+
 //! kBytes is the size of a sample.
 template <size_t kBytes>
 void paint(const UnpoolJob& job, uint32_t map, uint32_t first, int count, const int* labels)
@@ -229,7 +284,10 @@ int highestLabel(const Labeller& labeller)
 
 void pool(const PoolJob& job)
 {
-    dispatchPartial(job.gathered, [&](auto partial) { gather<typename decltype(partial)::Type>(job); });
+    if (isWorthThinning(job))
+        gatherThinned(job);
+    else
+        gatherAny(job);
     if (job.medians.count > 0)
         poolMedians(job);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Takes the partials of a block's threads to a table in global memory, with as few atomics as it can.
+// Takes the partials of a block's threads to one of strip_tables.cuh, with as few atomics as it can.
 
 #include "accumulators.cuh"
 #include "line_cache.cuh"
@@ -37,7 +37,8 @@ public:
     __device__ void clear() { cache_.clear(); }
 
     //! By a whole warp. A negative key brings nothing. Lanes that are `spacing` apart have neighbouring pixels.
-    __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], int spacing, Word* table)
+    template <class Table>
+    __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], int spacing, const Table& table)
     {
         // Matching is slowest where all keys differ, and there it gains nothing.
         const bool keysRepeat =
@@ -60,32 +61,27 @@ public:
 #pragma unroll 1
         for (uint32_t i = laneInWarp(); i < __popc(leaders) * kWords; i += kWarpSize) {
             const int target = targets[i / kWords];
-            if (target < 0)
-                merge(&cache_[~target], i, staged[i]);
-            else
-                merge(table + int64_t{target} * kWords, i, staged[i]);
+            const Word word = staged[i];
+            if (word != 0 && target < 0)
+                Atomics::merge(&cache_[~target] + i % kWords, word, i % Atomics::kWords);
+            else if (word != 0)
+                table.merge(int64_t{target} * kWords + i % kWords, word, i % Atomics::kWords);
         }
         __syncwarp();
     }
 
     //! By the whole block, last of all.
-    __device__ void drain(Word* table)
+    template <class Table>
+    __device__ void drain(const Table& table)
     {
         __syncthreads();
-        cache_.forEachUsed(
-            [&](Word word, int64_t i) { Atomics::merge(table + i, word, laneInWarp() % Atomics::kWords); });
+        cache_.forEachUsed([&](Word word, int64_t i) { table.merge(i, word, laneInWarp() % Atomics::kWords); });
     }
 
 private:
     static constexpr uint32_t kWords = kChannels * Atomics::kWords;
 
     __device__ static uint32_t lanesBefore() { return (1U << laneInWarp()) - 1; }
-
-    __device__ __forceinline__ static void merge(Word* ofKey, uint32_t i, Word word)
-    {
-        if (word != 0)
-            Atomics::merge(ofKey + i % kWords, word, i % Atomics::kWords);
-    }
 
     //! Merges the lanes of each key into the first, pair by pair, and tells whether this lane is one.
     __device__ __forceinline__ static bool mergeEquals(int key, Partial (&partials)[kChannels])

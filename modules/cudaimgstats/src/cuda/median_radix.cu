@@ -3,10 +3,13 @@
 
 #include <cooperative_groups.h>
 
+#include "median.hpp"
 #include "radix_search.cuh"
 
 namespace cv::imgstats::gpu::radix {
 namespace {
+
+constexpr int kThreads = 512;
 
 // A block counts neighbouring columns together, to read whole sectors. Many of them leave room for short digits only.
 constexpr int kLongDigitBits = 11;
@@ -18,6 +21,59 @@ constexpr int kFewestSamplesPerThread = 16;
 
 // Bounds the searches that are kept for an index.
 constexpr int64_t kMostGroups = 1 << 15;
+
+//! How a batch of columns is dealt to blocks: a chunk of each of a group of neighbouring columns, for one quantile.
+struct Division {
+    int64_t firstColumn;
+    int columnCount;
+    int groupWidth;
+    int groups;
+    int quantiles;
+    uint32_t chunkLength;
+};
+
+//! A block's part of a Division, and a thread's part of that.
+struct Share {
+    int quantile;
+    int64_t firstColumn;
+    int width;
+    int firstSearch;
+    bool isFirstChunk;
+    int place;
+    uint32_t begin;
+    uint32_t stride;
+    uint32_t end;
+
+    __device__ Share(const Columns& columns, const Division& division)
+    {
+        // Blocks that read the same or neighbouring memory run together.
+        quantile = blockIdx.x % division.quantiles;
+        const int skipped = blockIdx.x / division.quantiles % division.groups * division.groupWidth;
+        const uint32_t chunkStart = blockIdx.x / division.quantiles / division.groups * division.chunkLength;
+        firstColumn = division.firstColumn + skipped;
+        width = ::min(division.groupWidth, division.columnCount - skipped);
+        firstSearch = quantile * division.columnCount + skipped;
+        isFirstChunk = chunkStart == 0;
+
+        const uint32_t length = columns.filledLength();
+        const uint32_t inChunk = length > chunkStart ? ::min(length - chunkStart, division.chunkLength) : 0;
+        const uint32_t lane = threadIdx.x / width;
+        place = threadIdx.x % width;
+        stride = kThreads / width;
+        begin = chunkStart + lane;
+        end = lane < ::min(stride, inChunk) ? chunkStart + inChunk : 0;
+    }
+
+    //! Calls `visit(k, key, valid)`.
+    template <class T, Access kAccess, class Visit>
+    __device__ void forEachKey(const Columns& columns, Visit visit) const
+    {
+        Column<kAccess>(columns, firstColumn + place)
+            .template forEach<T, sizeof(T) == 8 ? 8 : 16>(begin, stride, end, [&](uint32_t k, T sample, bool valid) {
+                visit(k, toKey(withoutNegativeZero(sample)), valid);
+            });
+    }
+};
 
 template <class T>
 struct Passes {
@@ -64,7 +120,10 @@ public:
     {
         forEachCount([](uint32_t& count, int /*i*/) { count = 0; });
         __syncthreads();
-        countDigits<T, kAccess>(columns, share_, digitBits_, search(share_.place), counts(share_.place));
+        const auto forEachKey = [&](auto visit) {
+            share_.forEachKey<T, kAccess>(columns, [&](uint32_t /*k*/, Key<T> key, bool valid) { visit(key, valid); });
+        };
+        countDigits(forEachKey, share_.width, digitBits_, search(share_.place), counts(share_.place));
         __syncthreads();
     }
 
@@ -89,8 +148,9 @@ public:
 
     __device__ void pick(const Quantiles& quantiles, bool alone, Search<T>* finished) const
     {
+        const auto rankAmong = [&](uint32_t valid) { return quantiles.positionOf(share_.quantile, valid).rank; };
         for (int place = warpInBlock(); place < share_.width; place += kThreads / kWarpSize)
-            pickDigit(counts(place), digitBits_, quantiles, share_.quantile, alone, search(place),
+            pickDigit(counts(place), digitBits_, alone, search(place), rankAmong,
                       [&](const Search<T>& found, Key<T> next) {
                           if (!share_.isFirstChunk)
                               return;

@@ -34,7 +34,7 @@ Labeller asPlainLabels(Workspace& workspace, const Labeller& labeller, const Lay
 //! By a counting sort, which leaves the order within a group to chance. Makes either `order` or `positions`.
 Groups groupQuickly(Workspace& workspace, const Labeller& labeller, int firstMap, int maps, bool makesOrder);
 
-//! By a stable sort. Fills all arrays of the groups, which cover every map.
+//! By a stable sort. Fills the arrays that the groups have, which cover every map.
 void groupStably(Workspace& workspace, const Labeller& labeller, const Groups& groups);
 
 //! Whether channels lie in planes of their own, each without gaps.
@@ -42,6 +42,9 @@ inline bool isInWholePlanes(const Layout& layout)
 {
     return !layout.isInterleaved() && !layout.items.hasGaps() && layout.items.step() == CV_ELEM_SIZE1(layout.depth);
 }
+
+//! Whether poolInStrips needs no table but the result.
+bool accumulatesInResult(const PoolJob& job);
 
 //! A Peak or a Total, by atomics, for runs of one label down the columns of an image.
 void poolInStrips(Workspace& workspace, const PoolJob& job);
@@ -51,6 +54,9 @@ constexpr int kNarrowestTile = 8;
 
 //! A Peak of whole planes, by atomics that each cover many planes.
 void poolInTiles(Workspace& workspace, const PoolJob& job);
+
+//! Whether poolGroups works on an interleaved copy. It knows patches only then.
+bool interleavesFirst(const PoolJob& job);
 
 //! Whether poolGroups reads the samples through `order`, and not a copy that it lays out by `positions`.
 bool readsThroughOrder(const PoolJob& job);
@@ -64,7 +70,11 @@ int interleavingWidth(int channels);
 //! Copies whole planes to packed, interleaved floats, each item to its position if there are `groups`. Chained.
 void interleave(const Workspace& workspace, const Samples& samples, Slice slice, const Groups* groups, float* dst);
 
-void poolMedians(Workspace& workspace, const PoolJob& job);
+//! The same job by fewer points, if it isWorthThinning.
+PoolJob thinned(Workspace& workspace, PoolJob job);
+
+//! The groups have their `order`.
+void poolMedians(Workspace& workspace, const PoolJob& job, const Groups& groups);
 
 void unpool(Workspace& workspace, const UnpoolJob& job);
 

@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
             if (member == 0 && reducer.leadsRow())
                 teams.longSegments[atomicAdd(teams.longCount, 1)] = {map, first + team};
         }
-        reducer.gather(samples, mapStart, stretch, member, teams.rowsPerTeam.value);
+        reducer.gather(samples, map, mapStart, stretch, member, teams.rowsPerTeam.value);
         __syncthreads();
         reducer.addUp(member, teams.rowsPerTeam.value, takesPart);
         reducer.put(results, map, first, count);
@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
         if (!finishes && stretch.count == 0)
             continue;
         stretch.count = reducer.exists() ? stretch.count : 0;
-        reducer.gather(reducer.samplesOf(place.x), *teams.startsOf(place.x), stretch, reducer.row, teams.rows);
+        reducer.gather(reducer.samplesOf(place.x), place.x, *teams.startsOf(place.x), stretch, reducer.row, teams.rows);
         reducer.mergeChunks(place.x, stretch);
         __syncthreads();
         reducer.addUp(reducer.row, teams.rows, reducer.exists());
@@ -110,12 +110,6 @@ Kernel kernelFor(Gathered gathered, int groupChannels, bool resamples)
     return kernel;
 }
 
-bool interleavesFirst(const PoolJob& job)
-{
-    return isInWholePlanes(job.samples.layout) && job.samples.channels >= kFewestInterleavedChannels &&
-           job.gathered != Gathered::kWideSummary;
-}
-
 bool reportsPoints(const Results& results)
 {
     return std::any_of(results.wanted, results.wanted + results.count,
@@ -123,6 +117,12 @@ bool reportsPoints(const Results& results)
 }
 
 } // namespace
+
+bool interleavesFirst(const PoolJob& job)
+{
+    return isInWholePlanes(job.samples.layout) && job.samples.channels >= kFewestInterleavedChannels &&
+           job.gathered != Gathered::kWideSummary;
+}
 
 bool readsThroughOrder(const PoolJob& job)
 {
@@ -163,7 +163,8 @@ void poolGroups(Workspace& workspace, PoolJob job, const Groups& groups, bool fo
                                           missing<double>(),
                                           false,
                                           false,
-                                          samples.resampling};
+                                          samples.resampling,
+                                          samples.patches};
                          round.read = {};
                          copyLength = std::max(copyLength, slice.maps * items * padded);
                      }

@@ -2,7 +2,7 @@
 // over its parked runs only when one of its threads needs the room.
 
 #include "collector.cuh"
-#include "strips.cuh"
+#include "strip_tables.cuh"
 
 namespace cv::imgstats::gpu {
 namespace {
@@ -53,13 +53,10 @@ private:
     uint32_t y_;
 };
 
-template <class Source>
-using WordOf = typename Accumulator<typename Source::Partial>::Word;
-
-template <class Source>
+template <class Source, class Tables>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     runKernel(const __grid_constant__ typename Source::Input input, const __grid_constant__ Labeller labeller,
-              const __grid_constant__ Strips strips, int64_t wordsPerImage, WordOf<Source>* tables)
+              const __grid_constant__ Strips strips, const __grid_constant__ Tables tables)
 {
     struct Run {
         int label = -1;
@@ -78,7 +75,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     const auto handOver = [&](Run& run) {
         awaitPredecessor();
         collector.collect(labeller.keeps(run.label) ? run.label * strips.groupsPerPixel + at.groupInPixel : -1,
-                          run.partials, strips.groupsPerPixel, tables + at.image * wordsPerImage);
+                          run.partials, strips.groupsPerPixel, tables.of(strips, at.image));
         run.label = -1;
     };
     for (int first = 0; first < strips.height; first += Source::kRows) {
@@ -103,68 +100,43 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     }
     handOver(parked);
     handOver(current);
-    collector.drain(tables + at.image * wordsPerImage);
-}
-
-//! The accumulators of a launch, by image, segment and channel.
-struct Entries {
-    int64_t count;
-    Divisor channels;
-    Divisor segments;
-    bool areReused;
-};
-
-template <class Partial, class Output>
-__global__ void __launch_bounds__(kThreads)
-    finishKernel(typename Accumulator<Partial>::Word* tables, Entries entries, const __grid_constant__ Strips strips,
-                 const __grid_constant__ Output output)
-{
-    releaseSuccessor();
-    const auto i = static_cast<uint32_t>(threadInGrid());
-    const uint32_t row = entries.channels.divide(i);
-    const uint32_t image = entries.segments.divide(row);
-    const uint32_t segment = row - image * entries.segments.value();
-    const uint2 place = strips.placeOf(image);
-    awaitPredecessor();
-    if (i >= entries.count)
-        return;
-    auto* words = tables + int64_t{i} * Accumulator<Partial>::kWords;
-    const Partial partial = Accumulator<Partial>::decode(words);
-    if (entries.areReused)
-        Accumulator<Partial>::encode({}, words);
-    if constexpr (std::is_same_v<Partial, Box>)
-        partial.put(output, segment);
-    else
-        output.put(place.x, segment, place.y + (i - row * entries.channels.value()), partial);
+    collector.drain(tables.of(strips, at.image));
 }
 
 //! Each round takes as many images as have their tables fit the L2 cache.
-template <class Source>
+template <class Source, class Tables>
 void walk(Workspace& workspace, const typename Source::Input& input, const Labeller& labeller, Strips strips,
           const typename Source::Output& output)
 {
-    using Partial = typename Source::Partial;
+    using Atomics = Accumulator<typename Source::Partial>;
     const int64_t entriesPerImage = int64_t{labeller.segments} * strips.channelsPerImage();
-    const int64_t wordsPerImage = entriesPerImage * Accumulator<Partial>::kWords;
     const auto images = static_cast<int64_t>(labeller.maps * strips.imagesPerMap.value());
-    const int64_t perRound =
-        std::clamp<int64_t>(cachedAccumulatorBytes(workspace) / sizeof(WordOf<Source>) / wordsPerImage, 1, images);
+    const int64_t perRound = std::clamp<int64_t>(cachedAccumulatorBytes(workspace) / sizeof(typename Atomics::Word) /
+                                                     Atomics::kWords / entriesPerImage,
+                                                 1, images);
     // The fewer the strips, the fewer runs are cut short, so there are only as many as fill the device.
-    const int64_t resident = oneWave<runKernel<Source>, kThreads>(workspace, INT_MAX).blocks;
+    const int64_t resident = oneWave<runKernel<Source, Tables>, kThreads>(workspace, INT_MAX).blocks;
 
-    auto* tables = emptyAccumulators<WordOf<Source>>(workspace, perRound * wordsPerImage);
+    Tables tables(strips, entriesPerImage, output);
     for (; strips.firstImage < images; strips.firstImage += perRound) {
         const int64_t count = std::min(perRound, images - strips.firstImage);
-        const Extent extent = strips.cut(count, resident, Source::kRows);
-        launchChained(workspace, runKernel<Source>, extent, input, labeller, strips, wordsPerImage, tables);
         const Entries entries{count * entriesPerImage, Divisor(strips.channelsPerImage()), Divisor(labeller.segments),
                               strips.firstImage + count < images};
-        launchChained(workspace, finishKernel<Partial, typename Source::Output>, covering(entries.count, kThreads),
-                      tables, entries, strips, output);
+        const Extent extent = strips.cut(count, resident, Source::kRows);
+        tables.prepare(workspace, entries, strips);
+        launchChained(workspace, runKernel<Source, Tables>, extent, input, labeller, strips, tables);
+        tables.finish(workspace, entries, strips, output);
     }
 }
 
 } // namespace
+
+bool accumulatesInResult(const PoolJob& job)
+{
+    const Result& result = job.results.wanted[0];
+    return job.gathered == Gathered::kPeak && result.layout.depth == CV_32F &&
+           isMissing(result.convert<float>(0, true));
+}
 
 void poolInStrips(Workspace& workspace, const PoolJob& job)
 {
@@ -172,8 +144,10 @@ void poolInStrips(Workspace& workspace, const PoolJob& job)
     const Labeller labeller = asPlainLabels(workspace, job.labeller, samples.layout);
     GroupSizes::dispatch(groupSizeFor(samples.layout), [&](auto size) {
         constexpr int kSize = decltype(size)::value;
-        const auto walker =
-            job.gathered == Gathered::kPeak ? walk<SampleSource<Peak, kSize>> : walk<SampleSource<Total, kSize>>;
+        auto walker = walk<SampleSource<Total, kSize>, ScratchTables<Total>>;
+        if (job.gathered == Gathered::kPeak)
+            walker = accumulatesInResult(job) ? walk<SampleSource<Peak, kSize>, ResultTables>
+                                              : walk<SampleSource<Peak, kSize>, ScratchTables<Peak>>;
         walker(workspace, samples, labeller, Strips(labeller, samples.layout, samples.channels, kSize, job.width),
                job.results);
     });
@@ -184,7 +158,7 @@ void measureBoxes(Workspace& workspace, const BoxJob& job)
     const Labeller labeller = asPlainLabels(workspace, job.labeller, {});
     Strips strips(labeller, {}, 1, 1, job.width);
     strips.fold(labeller.points, job.width);
-    walk<PlaceSource>(workspace, 0, labeller, strips, job.results);
+    walk<PlaceSource, ScratchTables<Box>>(workspace, 0, labeller, strips, job.results);
 }
 
 } // namespace cv::imgstats::gpu

@@ -43,8 +43,7 @@ __global__ void __launch_bounds__(kSumThreads) sumKernel(uint32_t* numbers, uint
 
 } // namespace
 
-template <class Key>
-void sortPairs(Workspace& workspace, Sortable<Key>& keys, Sortable<uint32_t>& values, uint32_t count, int bits)
+void sortPairs(Workspace& workspace, Sortable<uint32_t>& keys, Sortable<uint32_t>& values, uint32_t count, int bits)
 {
     cub::DoubleBuffer keyBuffers(keys.current, keys.spare);
     cub::DoubleBuffer valueBuffers(values.current, values.spare);
@@ -55,9 +54,6 @@ void sortPairs(Workspace& workspace, Sortable<Key>& keys, Sortable<uint32_t>& va
     keys = {keyBuffers.Current(), keyBuffers.Alternate()};
     values = {valueBuffers.Current(), valueBuffers.Alternate()};
 }
-
-template void sortPairs(Workspace&, Sortable<uint32_t>&, Sortable<uint32_t>&, uint32_t, int);
-template void sortPairs(Workspace&, Sortable<uint64_t>&, Sortable<uint32_t>&, uint32_t, int);
 
 template <class Key>
 void sortInto(Workspace& workspace, const Key* keys, Key* sortedKeys, const uint32_t* values, uint32_t* sortedValues,

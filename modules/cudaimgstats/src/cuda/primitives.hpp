@@ -20,9 +20,8 @@ struct Sortable {
     }
 };
 
-//! Stable, by the low `bits` of the keys, which are uint32_t or uint64_t.
-template <class Key>
-void sortPairs(Workspace& workspace, Sortable<Key>& keys, Sortable<uint32_t>& values, uint32_t count, int bits);
+//! Stable, by the low `bits` of the keys.
+void sortPairs(Workspace& workspace, Sortable<uint32_t>& keys, Sortable<uint32_t>& values, uint32_t count, int bits);
 
 //! Stable, by all bits of unsigned or int32_t keys. The inputs are kept, and the values may be null.
 template <class Key>

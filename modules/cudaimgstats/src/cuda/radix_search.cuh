@@ -5,12 +5,9 @@
 #include <cub/warp/warp_scan.cuh>
 
 #include "launch.cuh"
-#include "median.hpp"
 #include "opencv2/imgstats/detail/ordered_key.hpp"
 
 namespace cv::imgstats::gpu::radix {
-
-constexpr int kThreads = 512;
 
 //! As atomics take it.
 template <class T>
@@ -54,59 +51,6 @@ struct Search {
     __device__ uint32_t binsOf(int digitBits) const { return 1U << ::min(unknownBits, digitBits); }
 };
 
-//! How a batch of columns is dealt to blocks: a chunk of each of a group of neighbouring columns, for one quantile.
-struct Division {
-    int64_t firstColumn;
-    int columnCount;
-    int groupWidth;
-    int groups;
-    int quantiles;
-    uint32_t chunkLength;
-};
-
-//! A block's part of a Division, and a thread's part of that.
-struct Share {
-    int quantile;
-    int64_t firstColumn;
-    int width;
-    int firstSearch;
-    bool isFirstChunk;
-    int place;
-    uint32_t begin;
-    uint32_t stride;
-    uint32_t end;
-
-    __device__ Share(const Columns& columns, const Division& division)
-    {
-        // Blocks that read the same or neighbouring memory run together.
-        quantile = blockIdx.x % division.quantiles;
-        const int skipped = blockIdx.x / division.quantiles % division.groups * division.groupWidth;
-        const uint32_t chunkStart = blockIdx.x / division.quantiles / division.groups * division.chunkLength;
-        firstColumn = division.firstColumn + skipped;
-        width = ::min(division.groupWidth, division.columnCount - skipped);
-        firstSearch = quantile * division.columnCount + skipped;
-        isFirstChunk = chunkStart == 0;
-
-        const uint32_t length = columns.filledLength();
-        const uint32_t inChunk = length > chunkStart ? ::min(length - chunkStart, division.chunkLength) : 0;
-        const uint32_t lane = threadIdx.x / width;
-        place = threadIdx.x % width;
-        stride = kThreads / width;
-        begin = chunkStart + lane;
-        end = lane < ::min(stride, inChunk) ? chunkStart + inChunk : 0;
-    }
-
-    //! Calls `visit(k, key, valid)`.
-    template <class T, Access kAccess, class Visit>
-    __device__ void forEachKey(const Columns& columns, Visit visit) const
-    {
-        Column<kAccess>(columns, firstColumn + place)
-            .template forEach<T, sizeof(T) == 8 ? 8 : 16>(begin, stride, end, [&](uint32_t k, T sample, bool valid) {
-                visit(k, toKey(withoutNegativeZero(sample)), valid);
-            });
-    }
-};
-
 //! Keys in the room of the smallest histogram, after a count of them.
 struct KeyList {
     static constexpr uint32_t kLongest = 127;
@@ -117,10 +61,10 @@ struct KeyList {
     __device__ uint64_t operator[](uint32_t i) const { return uint64_t{words[2 + 2 * i]} << 32 | words[1 + 2 * i]; }
 };
 
-//! `counts` has one more bin, which takes all other samples since that is cheaper than a branch.
-template <class T, Access kAccess>
-__device__ void countDigits(const Columns& columns, const Share& share, int digitBits, Search<T>& search,
-                            uint32_t* counts)
+/** `forEachKey(visit)` calls `visit(key, valid)`, and lanes that are `width` apart have the same search. `counts` has
+one more bin, which takes all other samples since that is cheaper than a branch. */
+template <class T, class ForEachKey>
+__device__ void countDigits(ForEachKey forEachKey, int width, int digitBits, Search<T>& search, uint32_t* counts)
 {
     const Key<T> start = search.start;
     const Key<T> span = search.span();
@@ -130,7 +74,7 @@ __device__ void countDigits(const Columns& columns, const Share& share, int digi
     Key<T> above = ~Key<T>{0};
     Findings<T> own{};
     if (search.unknownBits > 0)
-        share.forEachKey<T, kAccess>(columns, [&](uint32_t /*k*/, Key<T> key, bool valid) {
+        forEachKey([&](Key<T> key, bool valid) {
             // Keys below the start wrap round, and so lose to any above the span.
             const Key<T> offset = key - start;
             const Key<T> bin = valid ? offset >> shift : ~Key<T>{0};
@@ -147,15 +91,14 @@ __device__ void countDigits(const Columns& columns, const Share& share, int digi
     if ((kSkipsCommonBits<T> || shift == 0) && above < ~(start + span))
         own.notAbove = ~(start + span + 1 + above);
 
-    // Lanes that are a width apart have the same column.
-    for (int distance = share.width; distance < kWarpSize; distance *= 2) {
+    for (int distance = width; distance < kWarpSize; distance *= 2) {
         own.notAbove = ::max(own.notAbove, __shfl_down_sync(kAllLanes, own.notAbove, distance));
         if constexpr (kSkipsCommonBits<T>) {
             own.ones |= __shfl_down_sync(kAllLanes, own.ones, distance);
             own.zeros |= __shfl_down_sync(kAllLanes, own.zeros, distance);
         }
     }
-    if (laneInWarp() < share.width)
+    if (laneInWarp() < width)
         own.mergeInto(search.findings);
 }
 
@@ -237,10 +180,11 @@ __device__ void pickListed(KeyList keys, Search<T>& search, Finish finish)
     }
 }
 
-//! By a whole warp. Extends the search by a digit or more. Once the key is known, calls `finish(search, next key)`.
-template <class T, class Finish>
-__device__ void pickDigit(uint32_t* counts, int digitBits, const Quantiles& quantiles, int quantile,
-                          bool hasWholeColumn, Search<T>& shared, Finish finish)
+/** By a whole warp. Extends the search for the key of rank `rankAmong(valid)` by a digit or more. Once it is known,
+calls `finish(search, next key)`. */
+template <class T, class RankAmong, class Finish>
+__device__ void pickDigit(uint32_t* counts, int digitBits, bool hasWholeColumn, Search<T>& shared, RankAmong rankAmong,
+                          Finish finish)
 {
     Search<T> search = shared;
     if (search.unknownBits == 0)
@@ -253,7 +197,7 @@ __device__ void pickDigit(uint32_t* counts, int digitBits, const Quantiles& quan
     const Histogram histogram(counts, 1U << digitBits);
     if (search.unknownBits == kKeyBits<T>) {
         search.valid = histogram.total();
-        search.rank = quantiles.positionOf(quantile, ::max(search.valid, 1U)).rank;
+        search.rank = rankAmong(::max(search.valid, 1U));
     }
     const Findings<T> findings = search.findings;
     const int shift = search.shiftOf(digitBits);

@@ -40,8 +40,8 @@ public:
     }
 
     //! Takes every `rows`-th point from the `member`-th on. Each step already looks up the points of the next.
-    __device__ __forceinline__ void gather(const uint8_t* samples, uint32_t mapStart, const Stretch& stretch,
-                                           uint32_t member, uint32_t rows)
+    __device__ __forceinline__ void gather(const uint8_t* samples, uint32_t map, uint32_t mapStart,
+                                           const Stretch& stretch, uint32_t member, uint32_t rows)
     {
 #pragma unroll
         for (Partial& partial : partials_)
@@ -68,12 +68,17 @@ public:
             uint32_t items[kBatch];
             memcpy(items, next, sizeof items);
             Value values[kBatch][kChannels] = {};
-            read(samples, items, values, [&] { lookUp(first + kBatch * rows); });
+            const Patch patch = kWeighs ? job_.samples.patchAt(job_.slice.firstMap + map, items[0]) : Patch{};
+            read(samples, items, patch, values, [&] { lookUp(first + kBatch * rows); });
 #pragma unroll
             for (int i = 0; i < kBatch && (i == 0 || first + i * rows < stretch.count); ++i) {
 #pragma unroll
-                for (int c = 0; c < kChannels; ++c)
-                    partials_[c].add(values[i][c], items[i]);
+                for (int c = 0; c < kChannels; ++c) {
+                    if constexpr (kWeighs)
+                        partials_[c].addTimes(values[i][c], patch.count);
+                    else
+                        partials_[c].add(values[i][c], items[i]);
+                }
             }
         }
     }
@@ -152,6 +157,7 @@ public:
 
 private:
     using Value = typename Partial::Value;
+    static constexpr bool kWeighs = kResamples && std::is_same_v<Partial, Total>;
     static constexpr int kBatch = kResamples ? 1 : (kChannels == 1 && sizeof(Partial) <= sizeof(Total) ? 8 : 4);
 
     //! A row of partials for each row of threads. The odd pitch lets lanes read down as well as across.
@@ -188,11 +194,11 @@ private:
     }
 
     template <class Meanwhile>
-    __device__ __forceinline__ void read(const uint8_t* samples, const uint32_t (&points)[kBatch],
+    __device__ __forceinline__ void read(const uint8_t* samples, const uint32_t (&points)[kBatch], Patch patch,
                                          Value (&values)[kBatch][kChannels], Meanwhile meanwhile) const
     {
         if constexpr (kResamples) {
-            const Resampling::Corners corners = job_.samples.resampling.cornersOf(points[0]);
+            const Resampling::Corners corners = job_.samples.resampling.cornersOf(points[0], patch);
             Value around[4][kChannels] = {};
             load(samples, corners.items, around, meanwhile);
 #pragma unroll

@@ -1,7 +1,7 @@
 // The k best elements lie in the k groups that have the best of their own. So one pass finds the best of each group,
-// and two sorts of about sqrt(k * length) keys find first those groups and then the elements, whatever the data.
+// and the winning groups are split and played off again until they hold few enough elements to sort, whatever the data.
 
-#include "launch.cuh"
+#include "block_select.cuh"
 #include "sort.hpp"
 
 namespace cv::imgstats::gpu {
@@ -16,19 +16,31 @@ struct Contest {
     TopJob job;
     KeyCodec<Key> codec;
     int groupBits;
-    uint32_t groupsPerRow;
-    Divisor byGroupsPerRow;
-    const uint32_t* winners; //!< For each row its k best groups, in their order. Null if each group is one element.
+    const uint32_t* winners; //!< For each row its k best groups, in their order. Null while all elements take part.
 
-    //! Those past the threshold need no care, since they lose to all others anyway. An index past the row repeats its
-    //! last.
+    //! How many parts of 2^bits elements a row has left.
+    uint32_t partsOf(int bits) const
+    {
+        return winners == nullptr ? ceilDiv(job.length, 1U << bits) : job.k << (groupBits - bits);
+    }
+
+    //! The place of such a part among all that the row had.
+    __device__ uint32_t indexOf(uint32_t row, uint32_t part, int bits = 0) const
+    {
+        const int shift = groupBits - bits;
+        return winners == nullptr ? part
+                                  : winners[row * job.k + (part >> shift)] << shift | (part & ((1U << shift) - 1));
+    }
+
+    //! Those past the threshold need no care, since they lose to all others anyway. An index past `last` repeats that.
     template <int kCount>
-    __device__ __forceinline__ void rank(uint32_t row, uint32_t first, uint32_t stride, Rank (&ranks)[kCount]) const
+    __device__ __forceinline__ void rank(uint32_t row, uint32_t first, uint32_t stride, uint32_t last,
+                                         Rank (&ranks)[kCount]) const
     {
         uint32_t indices[kCount];
 #pragma unroll
         for (int i = 0; i < kCount; ++i)
-            indices[i] = ::min(first + i * stride, job.length - 1);
+            indices[i] = ::min(first + i * stride, last);
         const uint32_t start = row * job.length;
         const Sequence::Even even = job.src.evenFrom(start + indices[0], indices[kCount - 1] - indices[0] + 1);
         const uint8_t* addresses[kCount];
@@ -54,39 +66,52 @@ struct Contest {
                 ranks[i] = *job.mask.at(start + indices[i]) != 0 ? ranks[i] : ~Rank{0};
         }
     }
-
-    __device__ uint32_t indexOf(uint32_t row, uint32_t candidate) const
-    {
-        return winners == nullptr ? candidate
-                                  : winners[row * job.k + (candidate >> groupBits)] << groupBits |
-                                        (candidate & ((1U << groupBits) - 1));
-    }
 };
 
-//! A group of at least kBatch has 2^laneBits lanes.
+//! A part of 2^bits elements has 2^laneBits lanes.
 template <class Key, class Rank>
 __global__ void __launch_bounds__(kThreads)
-    bestKernel(const __grid_constant__ Contest<Key, Rank> contest, int laneBits, Rank* bests)
+    bestKernel(const __grid_constant__ Contest<Key, Rank> contest, Divisor perRow, int bits, int laneBits, Rank* bests)
 {
     releaseSuccessor();
-    const uint32_t groups = contest.job.rows * contest.groupsPerRow;
-    const auto group = static_cast<uint32_t>(::min(threadInGrid() >> laneBits, int64_t{groups} - 1));
-    const uint32_t row = contest.byGroupsPerRow.divide(group);
+    const uint32_t parts = contest.job.rows * perRow.value();
+    const auto part = static_cast<uint32_t>(::min(threadInGrid() >> laneBits, int64_t{parts} - 1));
+    const uint32_t row = perRow.divide(part);
     const uint32_t lane = threadIdx.x & ((1U << laneBits) - 1);
-    const uint32_t first = (group - row * contest.groupsPerRow) << contest.groupBits;
+    awaitPredecessor();
+    const uint32_t first = contest.indexOf(row, part - row * perRow.value(), bits) << bits;
+    const uint32_t last = ::min(first + (1U << bits), contest.job.length) - 1;
     Rank best = ~Rank{0};
 #pragma unroll 1
-    for (uint32_t done = lane; done < 1U << contest.groupBits; done += kBatch << laneBits) {
+    for (uint32_t next = first + lane; next <= last; next += kBatch << laneBits) {
         Rank ranks[kBatch];
-        contest.rank(row, first + done, 1U << laneBits, ranks);
+        contest.rank(row, next, 1U << laneBits, last, ranks);
 #pragma unroll
         for (const Rank rank : ranks)
             best = ::min(best, rank);
     }
     for (int distance = 1; distance < 1 << laneBits; distance *= 2)
         best = ::min(best, __shfl_xor_sync(kAllLanes, best, distance));
-    if (lane == 0 && threadInGrid() >> laneBits < groups)
-        bests[group] = best;
+    if (lane == 0 && threadInGrid() >> laneBits < parts)
+        bests[part] = best;
+}
+
+//! A block for each row.
+template <class Key, class Rank>
+__global__ void __launch_bounds__(BlockSelect::kMostThreads)
+    winnerKernel(const __grid_constant__ Contest<Key, Rank> contest, const Rank* bests, uint32_t perRow, int bits,
+                 uint32_t* winners)
+{
+    releaseSuccessor();
+    awaitPredecessor();
+    const uint32_t row = blockIdx.x;
+    uint32_t* own = winners + row * contest.job.k;
+    BlockSelect::listLowest(bests + size_t{row} * perRow, perRow, contest.job.k, own);
+    if (contest.winners == nullptr)
+        return;
+    __syncthreads();
+    for (uint32_t i = threadIdx.x; i < contest.job.k; i += blockDim.x)
+        own[i] = contest.indexOf(row, own[i], bits);
 }
 
 template <class Key, class Rank>
@@ -101,7 +126,7 @@ __global__ void __launch_bounds__(kThreads)
         return;
     Rank rank[1];
     const uint32_t index = contest.indexOf(row, i - row * perRow.value());
-    contest.rank(row, index, 0, rank);
+    contest.rank(row, index, 0, contest.job.length - 1, rank);
     ranks[i] = index < contest.job.length ? rank[0] : ~Rank{0};
 }
 
@@ -140,43 +165,68 @@ uint32_t* lowest(Workspace& workspace, Rank* ranks, uint32_t rows, uint32_t leng
     return order;
 }
 
+//! Leaves the k best parts of 2^bits elements as the groups. Only a first round may have more than a block selects
+//! from.
 template <class Key, class Rank>
-void findWinners(Workspace& workspace, Contest<Key, Rank>& contest)
+void playRound(Workspace& workspace, Contest<Key, Rank>& contest, int bits)
 {
     const TopJob& job = contest.job;
-    const int64_t groups = int64_t{job.rows} * contest.groupsPerRow;
-    const int laneBits = std::clamp(contest.groupBits - 4, std::min(contest.groupBits - 3, 3), 5);
-    auto* bests = workspace.allocate<Rank>(groups);
-    auto* winners = workspace.allocate<uint32_t>(size_t{job.rows} * job.k);
-    launch(workspace, bestKernel<Key, Rank>, covering(groups << laneBits, kThreads), contest, laneBits, bests);
-    const Sequence byMerit(lowest(workspace, bests, job.rows, contest.groupsPerRow, job.k), sizeof(uint32_t));
-    // In the order of the input, so that ties go to the lowest index.
-    sortRows(workspace, {{{sizeof(uint32_t)}, job.rows, job.k, byMerit, {winners, sizeof(uint32_t)}, {}}},
-             Start::kEarly);
+    const uint32_t perRow = contest.partsOf(bits);
+    const int64_t parts = int64_t{job.rows} * perRow;
+    const int laneBits = std::clamp(bits - 4, std::clamp(bits - 3, 0, 3), 5);
+    Carver scratch(workspace, {parts * sizeof(Rank), sizeof(uint32_t) * job.rows * job.k});
+    auto* bests = scratch.next<Rank>();
+    auto* winners = scratch.next<uint32_t>();
+    enqueue(workspace, contest.winners == nullptr ? Start::kInOrder : Start::kEarly, bestKernel<Key, Rank>,
+            covering(parts << laneBits, kThreads), contest, Divisor(perRow), bits, laneBits, bests);
+    if (perRow <= BlockSelect::kLongest) {
+        launchChained(workspace, winnerKernel<Key, Rank>, {job.rows, BlockSelect::threadsFor(perRow)}, contest, bests,
+                      perRow, bits, winners);
+    } else {
+        const Sequence byMerit(lowest(workspace, bests, job.rows, perRow, job.k), sizeof(uint32_t));
+        // In the order of the input, so that ties go to the lowest index.
+        sortRows(workspace, {{{sizeof(uint32_t)}, job.rows, job.k, byMerit, {winners, sizeof(uint32_t)}, {}}},
+                 Start::kEarly);
+    }
+    contest.groupBits = bits;
     contest.winners = winners;
+}
+
+template <class Key, class Rank>
+void narrowDown(Workspace& workspace, Contest<Key, Rank>& contest)
+{
+    // A sort of fewer takes less than the launches that would shorten it.
+    constexpr int64_t kFewestToSelectFrom = 1 << 17;
+    constexpr uint32_t kMostSorted = 4096;
+    const TopJob& job = contest.job;
+    // As many groups as candidates.
+    int bits = 0;
+    while (uint64_t{job.k} << (2 * bits + 1) < job.length)
+        ++bits;
+    if (1 << bits < kBatch || int64_t{job.rows} * job.length < kFewestToSelectFrom)
+        return;
+    const bool selectsInBlocks = job.k <= BlockSelect::kLongest / 4;
+    const auto coarseEnough = [&](int least) {
+        while (selectsInBlocks && contest.partsOf(least) > BlockSelect::kLongest)
+            ++least;
+        return least;
+    };
+    playRound(workspace, contest, coarseEnough(bits));
+    while (selectsInBlocks && contest.partsOf(0) > kMostSorted)
+        playRound(workspace, contest, coarseEnough(0));
 }
 
 template <class Key, class Rank>
 void findTop(Workspace& workspace, const TopJob& job, const KeyCodec<Key>& codec)
 {
-    int groupBits = 0;
-    while (uint64_t{job.k} << (2 * groupBits + 1) < job.length)
-        ++groupBits;
-    // A sort of fewer takes less than the launches that would shorten it.
-    constexpr int64_t kFewestToSelectFrom = 1 << 17;
-    if (1 << groupBits < kBatch || int64_t{job.rows} * job.length < kFewestToSelectFrom)
-        groupBits = 0;
-    const uint32_t groupsPerRow = ceilDiv(job.length, 1U << groupBits);
-    Contest<Key, Rank> contest{job, codec, groupBits, groupsPerRow, Divisor(std::max(groupsPerRow, 1U)), nullptr};
-    if (groupBits > 0)
-        findWinners(workspace, contest);
-
-    const uint32_t candidates = groupBits > 0 ? job.k << groupBits : job.length;
+    Contest<Key, Rank> contest{job, codec, 0, nullptr};
+    narrowDown(workspace, contest);
+    const uint32_t candidates = contest.partsOf(0);
     const uint32_t kept = std::min(job.k, candidates);
     const uint32_t* order = nullptr;
     if (candidates > 0) {
         auto* ranks = workspace.allocate<Rank>(size_t{job.rows} * candidates);
-        enqueue(workspace, groupBits > 0 ? Start::kEarly : Start::kInOrder, candidateKernel<Key, Rank>,
+        enqueue(workspace, contest.winners != nullptr ? Start::kEarly : Start::kInOrder, candidateKernel<Key, Rank>,
                 covering(int64_t{job.rows} * candidates, kThreads), contest, Divisor(candidates), ranks);
         order = lowest(workspace, ranks, job.rows, candidates, kept);
     }

@@ -8,6 +8,7 @@
 
 #include "opencv2/imgstats/detail/lattice.hpp"
 #include "opencv2/imgstats/detail/pool_rules.hpp"
+#include "opencv2/imgstats/detail/resampling.hpp"
 
 namespace cv::imgstats::detail {
 
@@ -145,75 +146,6 @@ struct Labeller {
     }
 };
 
-//! From the pixels of a label map to those of features, along one side. The product of the two is below 2^31.
-struct Scale {
-    struct Taps {
-        int first;
-        int second;
-        float fraction;
-    };
-
-    int from = 0;
-    int to = 0;
-    Divisor twiceFrom;
-    float reciprocal = 0;
-
-    static Scale of(int from, int to)
-    {
-        return {from, to, Divisor(uint64_t{2} * from), 0.5F / static_cast<float>(from)};
-    }
-
-    //! In integers, so that a centre on the border of two pixels falls the same way everywhere.
-    IMGSTATS_HOST_DEVICE Taps tapsOf(uint32_t pixel, FeatureSampling sampling) const
-    {
-        const uint32_t back = sampling == SAMPLE_NEAREST ? 0 : from;
-        const uint32_t place = greater((2 * pixel + 1) * to, back) - back;
-        const auto first = static_cast<int>(twiceFrom.divideUnlessOne(place));
-        const uint32_t rest = place - 2U * first * from;
-        const bool between = sampling != SAMPLE_NEAREST && rest > 0 && first + 1 < to;
-        return {first, first + (between ? 1 : 0), static_cast<float>(rest) * reciprocal};
-    }
-};
-
-struct Resampling {
-    //! The four items round a point, and how to mix their samples.
-    struct Corners {
-        uint32_t items[4];
-        float across;
-        float down;
-
-        IMGSTATS_HOST_DEVICE float mix(float topLeft, float topRight, float bottomLeft, float bottomRight) const
-        {
-            return between(between(topLeft, topRight, across), between(bottomLeft, bottomRight, across), down);
-        }
-
-    private:
-        IMGSTATS_HOST_DEVICE static float between(float a, float b, float fraction)
-        {
-            return a == b ? a : std::fma(fraction, b, (1 - fraction) * a);
-        }
-    };
-
-    Scale x;
-    Scale y;
-    Divisor width;
-    FeatureSampling sampling = SAMPLE_BILINEAR;
-
-    IMGSTATS_HOST_DEVICE bool given() const { return x.from > 0; }
-
-    IMGSTATS_HOST_DEVICE Corners cornersOf(uint32_t point) const
-    {
-        const uint32_t row = width.divide(point);
-        const Scale::Taps across = x.tapsOf(point - row * x.from, sampling);
-        const Scale::Taps down = y.tapsOf(row, sampling);
-        const uint32_t top = down.first * x.to;
-        const uint32_t bottom = down.second * x.to;
-        return {{top + across.first, top + across.second, bottom + across.first, bottom + across.second},
-                across.fraction,
-                down.fraction};
-    }
-};
-
 struct Samples {
     Layout layout;
     int channels = 0;
@@ -221,6 +153,12 @@ struct Samples {
     bool hasNoData = false;
     bool negates = false;
     Resampling resampling;
+    const Patch* patches = nullptr; //!< If given, what each point of each map stands for.
+
+    IMGSTATS_HOST_DEVICE Patch patchAt(uint32_t map, uint32_t point) const
+    {
+        return patches != nullptr ? patches[int64_t{map} * resampling.x.from * resampling.y.from + point] : Patch{};
+    }
 
     IMGSTATS_HOST_DEVICE bool needsPreparing() const { return negates || hasNoData; }
 

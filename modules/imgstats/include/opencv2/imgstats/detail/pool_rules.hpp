@@ -60,6 +60,12 @@ struct Total {
         count += isMissing(sample) ? 0 : 1;
     }
 
+    IMGSTATS_HOST_DEVICE void addTimes(float sample, uint32_t times)
+    {
+        sum += static_cast<double>(either(isMissing(sample), 0.0F, sample)) * times;
+        count += isMissing(sample) ? 0 : times;
+    }
+
     IMGSTATS_HOST_DEVICE void merge(const Total& other)
     {
         sum += other.sum;
