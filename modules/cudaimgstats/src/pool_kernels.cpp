@@ -30,11 +30,17 @@ Strategy strategyFor(const Device& device, const PoolJob& job, bool planned)
     const bool wide = samples.channels >= kFewestGroupedChannels;
     const bool isSparse = job.labeller.points <= 2 * int64_t{job.labeller.segments};
     const bool fitsKeys = int64_t{job.labeller.segments} * (interleaved ? samples.channels : 1) <= INT_MAX;
+    const bool inPlanes = isInWholePlanes(samples.layout);
+    if (peak && inPlanes && isCached(kNarrowestTile))
+        return Strategy::kTiles;
     if (isSparse && fitsKeys && accumulatesInResult(job))
         return Strategy::kStrips;
-    if (peak && isInWholePlanes(samples.layout) && ((wide && isSparse) || isCached(kNarrowestTile)))
+    if (peak && inPlanes && wide && isSparse)
         return Strategy::kTiles;
-    return !fitsKeys || (wide && (!peak || !isCached(samples.channels))) ? Strategy::kGroups : Strategy::kStrips;
+    // Groups are made once for all channels, while each has a table of its own.
+    const bool sharesGroups = wide || (!peak && isSparse && samples.channels > 1);
+    const bool suitsAtomics = peak ? isCached(samples.channels) : !wide && isCached(sizeof(Total) / sizeof(Peak));
+    return !fitsKeys || (sharesGroups && !suitsAtomics) ? Strategy::kGroups : Strategy::kStrips;
 }
 
 //! Calls `use(workspace, groups)` in rounds of maps, whose positions and groups 31 bits can count.

@@ -3,6 +3,7 @@
 // What the threads of a block work out together.
 
 #include <cub/block/block_reduce.cuh>
+#include <cub/warp/warp_scan.cuh>
 
 #include "launch.cuh"
 
@@ -29,6 +30,30 @@ __device__ Partial mergeByBlock(const Partial* partials, int count, int spacing 
     for (int i = static_cast<int>(threadIdx.x); i < count; i += kThreads)
         own.merge(partials[int64_t{i} * spacing]);
     return mergeAcrossBlock<kThreads>(own);
+}
+
+template <class T>
+struct Prefix {
+    T before;
+    T total;
+};
+
+//! For a block of any number of whole warps. It must synchronise before the next call.
+template <class T>
+__device__ __forceinline__ Prefix<T> sumAcrossBlock(T own)
+{
+    __shared__ T ofWarps[kWarpSize];
+    typename cub::WarpScan<T>::TempStorage unused;
+    T through = 0;
+    cub::WarpScan<T>(unused).InclusiveSum(own, through);
+    if (laneInWarp() == kWarpSize - 1)
+        ofWarps[warpInBlock()] = through;
+    __syncthreads();
+    const T ofWarp = laneInWarp() < blockDim.x / kWarpSize ? ofWarps[laneInWarp()] : 0;
+    T throughWarp = 0;
+    cub::WarpScan<T>(unused).InclusiveSum(ofWarp, throughWarp);
+    return {__shfl_sync(kAllLanes, throughWarp - ofWarp, warpInBlock()) + through - own,
+            __shfl_sync(kAllLanes, throughWarp, kWarpSize - 1)};
 }
 
 } // namespace cv::imgstats::gpu

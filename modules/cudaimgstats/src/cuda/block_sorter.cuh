@@ -3,36 +3,11 @@
 // Sorts a block's keys stably, as one row or several of equal length. Each key is counted into a bin, and then ranked
 // among the few others there.
 
-#include <cub/warp/warp_scan.cuh>
-
+#include "block.cuh"
 #include "opencv2/imgstats/detail/sort_key.hpp"
 #include "sort_bins.cuh"
 
 namespace cv::imgstats::gpu {
-
-template <class T>
-struct Prefix {
-    T before;
-    T total;
-};
-
-//! For a block of any number of whole warps. It must synchronise before the next call.
-template <class T>
-__device__ __forceinline__ Prefix<T> sumAcrossBlock(T own)
-{
-    __shared__ T ofWarps[kWarpSize];
-    typename cub::WarpScan<T>::TempStorage unused;
-    T through = 0;
-    cub::WarpScan<T>(unused).InclusiveSum(own, through);
-    if (laneInWarp() == kWarpSize - 1)
-        ofWarps[warpInBlock()] = through;
-    __syncthreads();
-    const T ofWarp = laneInWarp() < blockDim.x / kWarpSize ? ofWarps[laneInWarp()] : 0;
-    T throughWarp = 0;
-    cub::WarpScan<T>(unused).InclusiveSum(ofWarp, throughWarp);
-    return {__shfl_sync(kAllLanes, throughWarp - ofWarp, warpInBlock()) + through - own,
-            __shfl_sync(kAllLanes, throughWarp, kWarpSize - 1)};
-}
 
 template <class Key>
 class BlockSorter {

@@ -37,37 +37,24 @@ public:
     __device__ void clear() { cache_.clear(); }
 
     //! By a whole warp. A negative key brings nothing. Lanes that are `spacing` apart have neighbouring pixels.
+    //! `turn` counts the calls.
     template <class Table>
-    __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], int spacing, const Table& table)
+    __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], int spacing, uint32_t turn,
+                                            const Table& table)
     {
         // Matching is slowest where all keys differ, and there it gains nothing.
         const bool keysRepeat =
             spacing < kWarpSize && __any_sync(kAllLanes, __shfl_up_sync(kAllLanes, key, spacing) == key && key >= 0 &&
                                                              laneInWarp() >= spacing);
         const bool leads = (!keysRepeat || mergeEquals(key, partials)) && key >= 0;
-        const uint32_t leaders = __ballot_sync(kAllLanes, leads);
-        int* targets = targets_[warpInBlock()];
-        Word* staged = staged_[warpInBlock()];
-        if (leads) {
-            const int place = __popc(leaders & lanesBefore());
-            const int slot = cache_.claim(key);
-            targets[place] = slot >= 0 ? ~slot : key;
-#pragma unroll
-            for (int c = 0; c < kChannels; ++c)
-                Atomics::encode(partials[c], staged + place * kWords + c * Atomics::kWords);
+        if constexpr (kWords == 1) {
+            Word word = 0;
+            Atomics::encode(partials[0], &word);
+            if (const int slot = leads ? cache_.claim(key, turn) : -1; leads)
+                merge(slot >= 0 ? ~slot : key, 0, word, table);
+        } else {
+            spread(leads, key, partials, turn, table);
         }
-        __syncwarp();
-        // Neighbouring lanes now take neighbouring words, whose atomics share a sector.
-#pragma unroll 1
-        for (uint32_t i = laneInWarp(); i < __popc(leaders) * kWords; i += kWarpSize) {
-            const int target = targets[i / kWords];
-            const Word word = staged[i];
-            if (word != 0 && target < 0)
-                Atomics::merge(&cache_[~target] + i % kWords, word, i % Atomics::kWords);
-            else if (word != 0)
-                table.merge(int64_t{target} * kWords + i % kWords, word, i % Atomics::kWords);
-        }
-        __syncwarp();
     }
 
     //! By the whole block, last of all.
@@ -82,6 +69,39 @@ private:
     static constexpr uint32_t kWords = kChannels * Atomics::kWords;
 
     __device__ static uint32_t lanesBefore() { return (1U << laneInWarp()) - 1; }
+
+    //! The target is a key, or the inverse of its place in the cache.
+    template <class Table>
+    __device__ __forceinline__ void merge(int target, uint32_t wordOfKey, Word word, const Table& table)
+    {
+        if (word != 0 && target < 0)
+            Atomics::merge(&cache_[~target] + wordOfKey, word, wordOfKey % Atomics::kWords);
+        else if (word != 0)
+            table.merge(int64_t{target} * kWords + wordOfKey, word, wordOfKey % Atomics::kWords);
+    }
+
+    template <class Table>
+    __device__ __forceinline__ void spread(bool leads, int key, const Partial (&partials)[kChannels], uint32_t turn,
+                                           const Table& table)
+    {
+        const uint32_t leaders = __ballot_sync(kAllLanes, leads);
+        int* targets = targets_[warpInBlock()];
+        Word* staged = staged_[warpInBlock()];
+        if (leads) {
+            const int place = __popc(leaders & lanesBefore());
+            const int slot = cache_.claim(key, turn);
+            targets[place] = slot >= 0 ? ~slot : key;
+#pragma unroll
+            for (int c = 0; c < kChannels; ++c)
+                Atomics::encode(partials[c], staged + place * kWords + c * Atomics::kWords);
+        }
+        __syncwarp();
+        // Neighbouring lanes now take neighbouring words, whose atomics share a sector.
+#pragma unroll 1
+        for (uint32_t i = laneInWarp(); i < __popc(leaders) * kWords; i += kWarpSize)
+            merge(targets[i / kWords], i % kWords, staged[i], table);
+        __syncwarp();
+    }
 
     //! Merges the lanes of each key into the first, pair by pair, and tells whether this lane is one.
     __device__ __forceinline__ static bool mergeEquals(int key, Partial (&partials)[kChannels])

@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(kThreads, 4)
             for (int c = 0; c < kChannels; ++c)
                 merged.set(i * kChannels + c, radiance[c]);
         }
-        merged.store(dst.row(berth.y), berth);
+        merged.template storeByWarp<kThreads>(dst.row(berth.y), berth);
     }
 }
 

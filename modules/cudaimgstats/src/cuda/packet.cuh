@@ -99,6 +99,13 @@ private:
     bool backwards_ = false;
 };
 
+template <int kThreads, size_t kBytesPerThread>
+__device__ void* roomOfWarp()
+{
+    alignas(sizeof(uint4)) __shared__ uint8_t room[kThreads / kWarpSize][kWarpSize * kBytesPerThread];
+    return room[warpInBlock()];
+}
+
 //! Held in whole words, so that nothing need touch a load's result before it is used.
 template <class T, int kPixels, int kChannels = 1>
 class Packet {
@@ -144,6 +151,39 @@ public:
                 if (has(berth, i / kChannels))
                     samples[i] = (*this)[i];
         }
+    }
+
+    /** As store(), but a warp with neighbouring packets trades them first, so that each instruction fills whole
+    sectors. kRoom is the most bytes of any packet that the kernel stores. */
+    template <int kThreads, size_t kRoom = sizeof(T) * kLength>
+    __device__ __forceinline__ void storeByWarp(void* row, const Berth& berth) const
+    {
+        constexpr int kVectors = kWords / kVectorWords;
+        auto* own = reinterpret_cast<Vector*>(static_cast<T*>(row) + berth.x * kChannels);
+        const bool isPlain = berth.isWhole() && reinterpret_cast<uintptr_t>(own) % sizeof(Vector) == 0;
+        if (kVectors == 1 || __activemask() != kAllLanes ||
+            !__all_sync(kAllLanes, isPlain & (berth.y == __shfl_sync(kAllLanes, berth.y, 0))))
+            return store(row, berth);
+        // A route may run backwards.
+        const auto x = static_cast<uint32_t>(berth.x);
+        const int place =
+            __shfl_sync(kAllLanes, x, 0) < __shfl_sync(kAllLanes, x, 1) ? laneInWarp() : kWarpSize - 1 - laneInWarp();
+        auto* traded = static_cast<Vector*>(roomOfWarp<kThreads, kRoom>());
+#pragma unroll
+        for (int i = 0; i < kVectors; ++i) {
+            Vector vector;
+            memcpy(&vector, words_ + i * kVectorWords, sizeof vector);
+            traded[place * kVectors + i] = vector;
+        }
+        __syncwarp();
+#pragma unroll
+        for (int i = 0; i < kVectors; ++i)
+#ifdef VCS
+            __stcs(own + (i * kWarpSize + laneInWarp() - place * kVectors), traded[i * kWarpSize + laneInWarp()]);
+#else
+            own[i * kWarpSize + laneInWarp() - place * kVectors] = traded[i * kWarpSize + laneInWarp()];
+#endif
+        __syncwarp();
     }
 
     __device__ __forceinline__ T operator[](int i) const

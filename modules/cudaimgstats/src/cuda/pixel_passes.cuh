@@ -129,7 +129,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
 #pragma unroll
             for (int i = 0; i < kPixels * kPainted; ++i)
                 packet.set(i, quantise<T>(painted[i]));
-            packet.store(dst.bytes.row(berth.y), berth);
+            packet.template storeByWarp<kThreads, sizeof painted>(dst.bytes.row(berth.y), berth);
         });
     });
 }

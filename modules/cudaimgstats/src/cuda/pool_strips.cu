@@ -66,16 +66,18 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     releaseSuccessor();
     collector.clear();
     const StripCursor at = strips.cursor();
+    const auto table = tables.of(at);
     Source source(input, strips, at);
     Descent labelColumn(strips, at, labeller.source, 0);
     __syncthreads();
 
     Run current;
     Run parked;
+    uint32_t turn = 0;
     const auto handOver = [&](Run& run) {
         awaitPredecessor();
         collector.collect(labeller.keeps(run.label) ? run.label * strips.groupsPerPixel + at.groupInPixel : -1,
-                          run.partials, strips.groupsPerPixel, tables.of(strips, at.image));
+                          run.partials, strips.groupsPerPixel, turn++, table);
         run.label = -1;
     };
     for (int first = 0; first < strips.height; first += Source::kRows) {
@@ -100,7 +102,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     }
     handOver(parked);
     handOver(current);
-    collector.drain(tables.of(strips, at.image));
+    collector.drain(table);
 }
 
 //! Each round takes as many images as have their tables fit the L2 cache.
@@ -113,11 +115,11 @@ void walk(Workspace& workspace, const typename Source::Input& input, const Label
     const auto images = static_cast<int64_t>(labeller.maps * strips.imagesPerMap.value());
     const int64_t perRound = std::clamp<int64_t>(cachedAccumulatorBytes(workspace) / sizeof(typename Atomics::Word) /
                                                      Atomics::kWords / entriesPerImage,
-                                                 1, images);
+                                                 1, std::min<int64_t>(images, UINT16_MAX));
     // The fewer the strips, the fewer runs are cut short, so there are only as many as fill the device.
     const int64_t resident = oneWave<runKernel<Source, Tables>, kThreads>(workspace, INT_MAX).blocks;
 
-    Tables tables(strips, entriesPerImage, output);
+    Tables tables(entriesPerImage, output);
     for (; strips.firstImage < images; strips.firstImage += perRound) {
         const int64_t count = std::min(perRound, images - strips.firstImage);
         const Entries entries{count * entriesPerImage, Divisor(strips.channelsPerImage()), Divisor(labeller.segments),
@@ -134,8 +136,10 @@ void walk(Workspace& workspace, const typename Source::Input& input, const Label
 bool accumulatesInResult(const PoolJob& job)
 {
     const Result& result = job.results.wanted[0];
+    const auto& rows = result.layout.items;
+    const int64_t rowBytes = sizeof(float) * (job.samples.layout.isInterleaved() ? job.samples.channels : 1);
     return job.gathered == Gathered::kPeak && result.layout.depth == CV_32F &&
-           isMissing(result.convert<float>(0, true));
+           isMissing(result.convert<float>(0, true)) && !rows.hasGaps() && rows.step() == rowBytes;
 }
 
 void poolInStrips(Workspace& workspace, const PoolJob& job)

@@ -68,19 +68,35 @@ struct Contest {
     }
 };
 
-//! A part of 2^bits elements has 2^laneBits lanes.
+//! One round. Each part has 2^bits elements, and 2^laneBits lanes to find its best.
+template <class Rank>
+struct Heat {
+    Divisor perRow;
+    int bits;
+    int laneBits;
+    uint32_t selectingThreads; //!< 0 if the bests are to be sorted instead.
+    Rank* bests;
+
+    IMGSTATS_HOST_DEVICE size_t pitch() const
+    {
+        return selectingThreads > 0 ? selectingThreads * kSelectedPerThread : perRow.value();
+    }
+};
+
 template <class Key, class Rank>
 __global__ void __launch_bounds__(kThreads)
-    bestKernel(const __grid_constant__ Contest<Key, Rank> contest, Divisor perRow, int bits, int laneBits, Rank* bests)
+    bestKernel(const __grid_constant__ Contest<Key, Rank> contest, const Heat<Rank> heat)
 {
     releaseSuccessor();
-    const uint32_t parts = contest.job.rows * perRow.value();
-    const auto part = static_cast<uint32_t>(::min(threadInGrid() >> laneBits, int64_t{parts} - 1));
-    const uint32_t row = perRow.divide(part);
+    const int laneBits = heat.laneBits;
+    const uint32_t parts = contest.job.rows * heat.perRow.value();
+    const auto amongAll = static_cast<uint32_t>(::min(threadInGrid() >> laneBits, int64_t{parts} - 1));
+    const uint32_t row = heat.perRow.divide(amongAll);
+    const uint32_t part = amongAll - row * heat.perRow.value();
     const uint32_t lane = threadIdx.x & ((1U << laneBits) - 1);
     awaitPredecessor();
-    const uint32_t first = contest.indexOf(row, part - row * perRow.value(), bits) << bits;
-    const uint32_t last = ::min(first + (1U << bits), contest.job.length) - 1;
+    const uint32_t first = contest.indexOf(row, part, heat.bits) << heat.bits;
+    const uint32_t last = ::min(first + (1U << heat.bits), contest.job.length) - 1;
     Rank best = ~Rank{0};
 #pragma unroll 1
     for (uint32_t next = first + lane; next <= last; next += kBatch << laneBits) {
@@ -93,25 +109,22 @@ __global__ void __launch_bounds__(kThreads)
     for (int distance = 1; distance < 1 << laneBits; distance *= 2)
         best = ::min(best, __shfl_xor_sync(kAllLanes, best, distance));
     if (lane == 0 && threadInGrid() >> laneBits < parts)
-        bests[part] = best;
+        heat.bests[row * heat.pitch() +
+                   (heat.selectingThreads > 0 ? placeForSelection(part, heat.selectingThreads) : part)] = best;
 }
 
 //! A block for each row.
-template <class Key, class Rank>
-__global__ void __launch_bounds__(BlockSelect::kMostThreads)
-    winnerKernel(const __grid_constant__ Contest<Key, Rank> contest, const Rank* bests, uint32_t perRow, int bits,
-                 uint32_t* winners)
+template <class Key, class Rank, int kSelecting>
+__global__ void __launch_bounds__(kSelecting)
+    winnerKernel(const __grid_constant__ Contest<Key, Rank> contest, const Heat<Rank> heat, uint32_t* winners)
 {
     releaseSuccessor();
     awaitPredecessor();
     const uint32_t row = blockIdx.x;
-    uint32_t* own = winners + row * contest.job.k;
-    BlockSelect::listLowest(bests + size_t{row} * perRow, perRow, contest.job.k, own);
-    if (contest.winners == nullptr)
-        return;
-    __syncthreads();
-    for (uint32_t i = threadIdx.x; i < contest.job.k; i += blockDim.x)
-        own[i] = contest.indexOf(row, own[i], bits);
+    BlockSelect<Rank, kSelecting>(heat.bests + row * heat.pitch(), heat.perRow.value())
+        .forEachLowest(contest.job.k, [&](uint32_t place, uint32_t part) {
+            winners[row * contest.job.k + place] = contest.indexOf(row, part, heat.bits);
+        });
 }
 
 template <class Key, class Rank>
@@ -165,25 +178,30 @@ uint32_t* lowest(Workspace& workspace, Rank* ranks, uint32_t rows, uint32_t leng
     return order;
 }
 
-//! Leaves the k best parts of 2^bits elements as the groups. Only a first round may have more than a block selects
-//! from.
+//! Leaves the k best parts of 2^bits elements as the groups. Only a first round may fall to the sorts.
 template <class Key, class Rank>
 void playRound(Workspace& workspace, Contest<Key, Rank>& contest, int bits)
 {
+    // Shorter rows would leave most of a warp idle.
+    constexpr uint32_t kShortestSelection = 64;
     const TopJob& job = contest.job;
     const uint32_t perRow = contest.partsOf(bits);
-    const int64_t parts = int64_t{job.rows} * perRow;
-    const int laneBits = std::clamp(bits - 4, std::clamp(bits - 3, 0, 3), 5);
-    Carver scratch(workspace, {parts * sizeof(Rank), sizeof(uint32_t) * job.rows * job.k});
-    auto* bests = scratch.next<Rank>();
+    Heat<Rank> heat{Divisor(perRow), bits, std::clamp(bits - 4, std::clamp(bits - 3, 0, 3), 5), 0, nullptr};
+    void (*select)(Contest<Key, Rank>, Heat<Rank>, uint32_t*) = nullptr;
+    if (perRow >= kShortestSelection)
+        SelectingThreads::tryDispatch(ceilDiv<int>(perRow, kSelectedPerThread), [&](auto threads) {
+            heat.selectingThreads = threads;
+            select = winnerKernel<Key, Rank, decltype(threads)::value>;
+        });
+    Carver scratch(workspace, {sizeof(Rank) * job.rows * heat.pitch(), sizeof(uint32_t) * job.rows * job.k});
+    heat.bests = scratch.next<Rank>();
     auto* winners = scratch.next<uint32_t>();
     enqueue(workspace, contest.winners == nullptr ? Start::kInOrder : Start::kEarly, bestKernel<Key, Rank>,
-            covering(parts << laneBits, kThreads), contest, Divisor(perRow), bits, laneBits, bests);
-    if (perRow <= BlockSelect::kLongest) {
-        launchChained(workspace, winnerKernel<Key, Rank>, {job.rows, BlockSelect::threadsFor(perRow)}, contest, bests,
-                      perRow, bits, winners);
+            covering(int64_t{job.rows} * perRow << heat.laneBits, kThreads), contest, heat);
+    if (select != nullptr) {
+        launchChained(workspace, select, {job.rows, static_cast<int>(heat.selectingThreads)}, contest, heat, winners);
     } else {
-        const Sequence byMerit(lowest(workspace, bests, job.rows, perRow, job.k), sizeof(uint32_t));
+        const Sequence byMerit(lowest(workspace, heat.bests, job.rows, perRow, job.k), sizeof(uint32_t));
         // In the order of the input, so that ties go to the lowest index.
         sortRows(workspace, {{{sizeof(uint32_t)}, job.rows, job.k, byMerit, {winners, sizeof(uint32_t)}, {}}},
                  Start::kEarly);
@@ -205,9 +223,9 @@ void narrowDown(Workspace& workspace, Contest<Key, Rank>& contest)
         ++bits;
     if (1 << bits < kBatch || int64_t{job.rows} * job.length < kFewestToSelectFrom)
         return;
-    const bool selectsInBlocks = job.k <= BlockSelect::kLongest / 4;
+    const bool selectsInBlocks = job.k <= kLongestSelection / 4;
     const auto coarseEnough = [&](int least) {
-        while (selectsInBlocks && contest.partsOf(least) > BlockSelect::kLongest)
+        while (selectsInBlocks && contest.partsOf(least) > kLongestSelection)
             ++least;
         return least;
     };

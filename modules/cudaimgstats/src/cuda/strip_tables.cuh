@@ -10,25 +10,10 @@ namespace cv::imgstats::gpu {
 
 //! The accumulators of a round, by image, segment and channel.
 struct Entries {
-    struct Place {
-        uint32_t map;
-        uint32_t segment;
-        uint32_t channel;
-    };
-
     int64_t count;
     Divisor channels;
     Divisor segments;
     bool areReused;
-
-    __device__ Place placeOf(const Strips& strips, uint32_t entry) const
-    {
-        const uint32_t row = channels.divide(entry);
-        const uint32_t image = segments.divide(row);
-        const uint2 first = strips.placeOf(image);
-        return {first.x, row - image * static_cast<uint32_t>(segments.value()),
-                first.y + entry - row * static_cast<uint32_t>(channels.value())};
-    }
 };
 
 template <class Partial, class Output>
@@ -38,7 +23,10 @@ __global__ void __launch_bounds__(Strips::kThreads)
 {
     releaseSuccessor();
     const auto i = static_cast<uint32_t>(threadInGrid());
-    const Entries::Place place = entries.placeOf(strips, i);
+    const uint32_t row = entries.channels.divide(i);
+    const uint32_t image = entries.segments.divide(row);
+    const uint32_t segment = row - image * entries.segments.value();
+    const uint2 place = strips.placeOf(image);
     awaitPredecessor();
     if (i >= entries.count)
         return;
@@ -47,9 +35,9 @@ __global__ void __launch_bounds__(Strips::kThreads)
     if (entries.areReused)
         Accumulator<Partial>::encode({}, words);
     if constexpr (std::is_same_v<Partial, Box>)
-        partial.put(output, place.segment);
+        partial.put(output, segment);
     else
-        output.put(place.map, place.segment, place.channel, partial);
+        output.put(place.x, segment, place.y + (i - row * entries.channels.value()), partial);
 }
 
 template <class Partial>
@@ -65,8 +53,7 @@ public:
     };
 
     template <class Output>
-    ScratchTables(const Strips& /*strips*/, int64_t entriesPerImage, const Output& /*output*/)
-        : wordsPerImage_(entriesPerImage * Atomics::kWords)
+    ScratchTables(int64_t entriesPerImage, const Output& /*output*/) : wordsPerImage_(entriesPerImage * Atomics::kWords)
     {}
 
     void prepare(Workspace& workspace, const Entries& entries, const Strips& strips)
@@ -75,7 +62,7 @@ public:
             words_ = emptyAccumulators<Word>(workspace, entries.count * Atomics::kWords);
     }
 
-    __device__ Table of(const Strips& /*strips*/, uint32_t image) const { return {words_ + image * wordsPerImage_}; }
+    __device__ Table of(const StripCursor& at) const { return {words_ + at.image * wordsPerImage_}; }
 
     template <class Output>
     void finish(const Workspace& workspace, const Entries& entries, const Strips& strips, const Output& output) const
@@ -89,20 +76,20 @@ private:
     Word* words_ = nullptr;
 };
 
+//! A layer of blocks for each image.
 template <int kPerThread>
 __global__ void __launch_bounds__(Strips::kThreads)
-    fillResultKernel(const __grid_constant__ Layout result, Entries entries, const __grid_constant__ Strips strips,
+    fillResultKernel(const __grid_constant__ Layout result, const __grid_constant__ Strips strips, uint32_t length,
                      uint32_t bits)
 {
     releaseSuccessor();
+    const uint2 place = strips.placeOf(blockIdx.y);
+    auto* words = reinterpret_cast<uint32_t*>(result.startOf(place.x, place.y));
     awaitPredecessor();
 #pragma unroll
-    for (int i = 0; i < kPerThread; ++i) {
-        const uint32_t entry = (blockIdx.x * kPerThread + i) * Strips::kThreads + threadIdx.x;
-        const Entries::Place place = entries.placeOf(strips, entry);
-        if (entry < entries.count)
-            *reinterpret_cast<uint32_t*>(result.at(place.map, place.segment, place.channel)) = bits;
-    }
+    for (int i = 0; i < kPerThread; ++i)
+        if (const uint32_t word = (blockIdx.x * kPerThread + i) * Strips::kThreads + threadIdx.x; word < length)
+            words[word] = bits;
 }
 
 /** A float maximum or minimum is gathered in the result itself. Positive floats order as signed integers, and negative
@@ -110,41 +97,38 @@ ones the other way round as unsigned. One sign of NaN loses both comparisons, so
 class ResultTables {
 public:
     struct Table {
-        const ResultTables& all;
-        uint8_t* start;
+        uint32_t* words;
+        bool isMinimum;
 
         __device__ void merge(int64_t index, uint32_t key, int /*field*/) const
         {
-            const auto entry = static_cast<uint32_t>(index);
-            const uint32_t segment = all.channels_.divide(entry);
-            auto* into = reinterpret_cast<uint32_t*>(start + all.result_.items.offsetOf(segment)) +
-                         (entry - segment * static_cast<uint32_t>(all.channels_.value()));
             const auto high = bitCast<int>(fromKey<float>(key));
-            if (all.isMinimum_)
+            uint32_t* into = words + index;
+            __builtin_assume(__isGlobal(into) != 0);
+            if (isMinimum)
                 high < 0 ? atomicMin(reinterpret_cast<int*>(into), high ^ INT_MIN) : atomicMax(into, high ^ INT_MIN);
             else
                 high < 0 ? atomicMin(into, high) : atomicMax(reinterpret_cast<int*>(into), high);
         }
     };
 
-    ResultTables(const Strips& strips, int64_t /*entriesPerImage*/, const Results& results)
-        : result_(results.wanted[0].layout), channels_(strips.channelsPerImage()),
-          isMinimum_(results.wanted[0].op == POOL_MIN)
+    ResultTables(int64_t entriesPerImage, const Results& results)
+        : result_(results.wanted[0].layout), length_(entriesPerImage), isMinimum_(results.wanted[0].op == POOL_MIN)
     {}
 
     void prepare(const Workspace& workspace, const Entries& entries, const Strips& strips) const
     {
-        constexpr int kPerThread = 4;
+        constexpr int kPerThread = 8;
         constexpr uint32_t kNaN = 0x7FC00000;
+        const Extent extent{ceilDiv(length_, kPerThread * Strips::kThreads), Strips::kThreads, 0,
+                            static_cast<int>(entries.count / length_)};
         enqueue(workspace, strips.firstImage == 0 ? Start::kInOrder : Start::kEarly, fillResultKernel<kPerThread>,
-                covering(ceilDiv(entries.count, kPerThread), Strips::kThreads), result_, entries, strips,
-                isMinimum_ ? kNaN : kNaN | kSignBit<float>);
+                extent, result_, strips, length_, isMinimum_ ? kNaN : kNaN | kSignBit<float>);
     }
 
-    __device__ Table of(const Strips& strips, uint32_t image) const
+    __device__ Table of(const StripCursor& at) const
     {
-        const uint2 first = strips.placeOf(image);
-        return {*this, result_.startOf(first.x, first.y)};
+        return {reinterpret_cast<uint32_t*>(result_.startOf(at.map, at.firstChannel)), isMinimum_};
     }
 
     template <class... Arguments>
@@ -153,7 +137,7 @@ public:
 
 private:
     Layout result_;
-    Divisor channels_;
+    uint32_t length_;
     bool isMinimum_;
 };
 

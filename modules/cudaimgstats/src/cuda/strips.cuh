@@ -11,6 +11,7 @@ namespace cv::imgstats::gpu {
 struct StripCursor {
     uint32_t image; //!< Among those of this launch.
     uint32_t map;
+    uint32_t firstChannel; //!< Of the image.
     uint32_t channel;
     int groupInPixel;
     uint32_t x;
@@ -86,6 +87,7 @@ struct Strips {
         const uint2 place = placeOf(image);
         return {image,
                 place.x,
+                place.y,
                 place.y + groupInPixel * groupChannels,
                 groupInPixel,
                 left > 0 ? x : 0,
