@@ -26,10 +26,10 @@ namespace {
 void createIfList(GpuMat& mat, const Shape& shape)
 {
     constexpr size_t kWidestRowBytes = 256;
-    constexpr int kFewestRows = 1 << 13;
+    constexpr int kLeastRowsPerColumn = 32;
     const int64_t elements = int64_t{shape.rows} * shape.cols;
     const bool fits = mat.rows == shape.rows && mat.cols == shape.cols && mat.type() == shape.type;
-    if (fits || shape.cols < 2 || shape.rowBytes() > kWidestRowBytes || shape.rows < kFewestRows ||
+    if (fits || shape.cols < 2 || shape.rowBytes() > kWidestRowBytes || shape.rows < kLeastRowsPerColumn * shape.cols ||
         elements * shape.channels() > INT_MAX || mat.allocator != GpuMat::defaultAllocator())
         return;
     mat.release();

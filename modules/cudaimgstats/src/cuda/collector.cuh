@@ -37,9 +37,8 @@ public:
     __device__ void clear() { cache_.clear(); }
 
     //! By a whole warp. A negative key brings nothing. Lanes that are `spacing` apart have neighbouring pixels.
-    //! `turn` counts the calls.
     template <class Table>
-    __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], int spacing, uint32_t turn,
+    __device__ __forceinline__ void collect(int key, Partial (&partials)[kChannels], int spacing, Request when,
                                             const Table& table)
     {
         // Matching is slowest where all keys differ, and there it gains nothing.
@@ -47,13 +46,15 @@ public:
             spacing < kWarpSize && __any_sync(kAllLanes, __shfl_up_sync(kAllLanes, key, spacing) == key && key >= 0 &&
                                                              laneInWarp() >= spacing);
         const bool leads = (!keysRepeat || mergeEquals(key, partials)) && key >= 0;
+        const uint32_t leaders = __ballot_sync(kAllLanes, leads);
+        when.isCoherent |= __popc(leaders) <= kWarpSize / 2;
         if constexpr (kWords == 1) {
             Word word = 0;
             Atomics::encode(partials[0], &word);
-            if (const int slot = leads ? cache_.claim(key, turn) : -1; leads)
+            if (const int slot = leads ? cache_.claim(key, when) : -1; leads)
                 merge(slot >= 0 ? ~slot : key, 0, word, table);
         } else {
-            spread(leads, key, partials, turn, table);
+            spread(leaders, key, partials, when, table);
         }
     }
 
@@ -81,15 +82,14 @@ private:
     }
 
     template <class Table>
-    __device__ __forceinline__ void spread(bool leads, int key, const Partial (&partials)[kChannels], uint32_t turn,
-                                           const Table& table)
+    __device__ __forceinline__ void spread(uint32_t leaders, int key, const Partial (&partials)[kChannels],
+                                           Request when, const Table& table)
     {
-        const uint32_t leaders = __ballot_sync(kAllLanes, leads);
         int* targets = targets_[warpInBlock()];
         Word* staged = staged_[warpInBlock()];
-        if (leads) {
+        if ((leaders >> laneInWarp() & 1) != 0) {
             const int place = __popc(leaders & lanesBefore());
-            const int slot = cache_.claim(key, turn);
+            const int slot = cache_.claim(key, when);
             targets[place] = slot >= 0 ? ~slot : key;
 #pragma unroll
             for (int c = 0; c < kChannels; ++c)

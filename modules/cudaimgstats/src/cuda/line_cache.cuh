@@ -4,6 +4,13 @@
 
 namespace cv::imgstats::gpu {
 
+constexpr int kShortestCoherentRun = 4;
+
+struct Request {
+    uint32_t turn;   //!< Counts those of the warp.
+    bool isCoherent; //!< Whether keys come in long runs, so that the lines are few and each deserves a slot at once.
+};
+
 /** Room in shared memory for the lines of a table that a block uses most. The L2 cache takes the atomics on one line
 one at a time, so a busy line would hold up the whole device. A slot goes to the first line that asks for it twice in a
 row. */
@@ -24,16 +31,16 @@ public:
             reinterpret_cast<uint4*>(words_)[i] = {};
     }
 
-    //! Where the key's words start, or -1 if it has no room. `turn` counts the calls of this warp.
-    __device__ int claim(uint32_t key, uint32_t turn)
+    //! Where the key's words start, or -1 if it has no room.
+    __device__ int claim(uint32_t key, Request when)
     {
         // Neighbouring lines never collide, and those a power of two apart seldom.
         const uint32_t line = key / kKeysPerLine;
         const uint32_t slot = (line + line / kLines * 37) % kLines;
         // A later request replaces an earlier one, and none replaces an owner.
-        const uint32_t request = ((turn + 1) << 21 | warpInBlock() << 16 | (line / kLines & kNameBits)) & ~kOwned;
+        const uint32_t request = ((when.turn + 1) << 21 | warpInBlock() << 16 | (line / kLines & kNameBits)) & ~kOwned;
         uint32_t holder = atomicMax(lines_ + slot, request);
-        if (holder != 0 && holder != request && ((holder ^ request) & kNameBits) == 0) {
+        if (when.isCoherent || (holder != 0 && holder != request && ((holder ^ request) & kNameBits) == 0)) {
             for (uint32_t expected = ::max(holder, request); holder < kOwned; expected = holder) {
                 holder = atomicCAS(lines_ + slot, expected, kOwned | line);
                 holder = holder == expected ? kOwned | line : holder;

@@ -161,7 +161,7 @@ public:
         constexpr int kVectors = kWords / kVectorWords;
         auto* own = reinterpret_cast<Vector*>(static_cast<T*>(row) + berth.x * kChannels);
         const bool isPlain = berth.isWhole() && reinterpret_cast<uintptr_t>(own) % sizeof(Vector) == 0;
-        if (kVectors == 1 || __activemask() != kAllLanes ||
+        if (kVectors == 1 || kVectorWords < 4 || __activemask() != kAllLanes ||
             !__all_sync(kAllLanes, isPlain & (berth.y == __shfl_sync(kAllLanes, berth.y, 0))))
             return store(row, berth);
         // A route may run backwards.
@@ -178,11 +178,7 @@ public:
         __syncwarp();
 #pragma unroll
         for (int i = 0; i < kVectors; ++i)
-#ifdef VCS
-            __stcs(own + (i * kWarpSize + laneInWarp() - place * kVectors), traded[i * kWarpSize + laneInWarp()]);
-#else
             own[i * kWarpSize + laneInWarp() - place * kVectors] = traded[i * kWarpSize + laneInWarp()];
-#endif
         __syncwarp();
     }
 

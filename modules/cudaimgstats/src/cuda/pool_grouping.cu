@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(kThreads, 4)
         slots[i] = -1;
         if (leaders[i] == lane && group >= 0) {
             const int length = __ffs(static_cast<int>((firsts >> 1 | 1U << 31) >> lane));
-            slots[i] = counts.claim(group, i);
+            slots[i] = counts.claim(group, {static_cast<uint32_t>(i), length >= kShortestCoherentRun});
             own[i] = slots[i] >= 0 ? atomicAdd(&counts[slots[i]], length) : atomicAdd(sizes + group, length);
         }
     }

@@ -169,7 +169,7 @@ void poolGroups(Workspace& workspace, PoolJob job, const Groups& groups, bool fo
                          copyLength = std::max(copyLength, slice.maps * items * padded);
                      }
                      partialBytes = std::max(partialBytes, kernel.partialBytes * slice.maps *
-                                                               round.teams.chunksPerMap() * slice.channels);
+                                                               round.teams.chunksPerMap() * round.teams.chunkPitch);
                      longSegments = std::max(longSegments, round.teams.mostLongSegments(slice.maps));
                      rounds.push_back(round);
                  });

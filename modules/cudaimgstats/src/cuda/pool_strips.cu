@@ -74,10 +74,12 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     Run current;
     Run parked;
     uint32_t turn = 0;
-    const auto handOver = [&](Run& run) {
+    const auto handOver = [&](Run& run, int rowsDone) {
+        const Request when{turn, rowsDone >= kShortestCoherentRun * (turn + 1)};
+        ++turn;
         awaitPredecessor();
         collector.collect(labeller.keeps(run.label) ? run.label * strips.groupsPerPixel + at.groupInPixel : -1,
-                          run.partials, strips.groupsPerPixel, turn++, table);
+                          run.partials, strips.groupsPerPixel, when, table);
         run.label = -1;
     };
     for (int first = 0; first < strips.height; first += Source::kRows) {
@@ -89,7 +91,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
             const bool ends = labels[i] != current.label;
             if (__any_sync(kAllLanes, ends)) {
                 if (__any_sync(kAllLanes, ends && parked.label >= 0))
-                    handOver(parked);
+                    handOver(parked, first + i);
                 if (ends) {
                     parked = current;
                     current = {labels[i], {}};
@@ -100,8 +102,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
                 source.addTo(current.partials[c], i, c);
         }
     }
-    handOver(parked);
-    handOver(current);
+    handOver(parked, INT_MAX);
+    handOver(current, INT_MAX);
     collector.drain(table);
 }
 

@@ -89,7 +89,7 @@ public:
         for (uint32_t chunk = row; exists() && chunk < stretch.chunks; chunk += job_.teams.rows) {
 #pragma unroll
             for (int c = 0; c < kChannels; ++c)
-                partials_[c].merge(chunkPartials(map, stretch.firstChunk + chunk)[::min(channel_ + c, width_ - 1)]);
+                partials_[c].merge(chunkPartials(map, stretch.firstChunk + chunk)[placeInChunk(channel_ + c)]);
         }
     }
 
@@ -114,8 +114,8 @@ public:
 
     __device__ void putChunk(uint32_t map, uint32_t chunk) const
     {
-        if (threadIdx.x < width_)
-            chunkPartials(map, chunk)[threadIdx.x] = board()[threadIdx.x];
+        if (threadIdx.x < job_.teams.lanes.value * kChannels)
+            chunkPartials(map, chunk)[placeInChunk(threadIdx.x)] = board()[threadIdx.x];
     }
 
     //! Neighbouring threads write neighbouring results, and each keeps its segment.
@@ -177,7 +177,13 @@ private:
     __device__ Partial* chunkPartials(uint32_t map, uint32_t chunk) const
     {
         return static_cast<Partial*>(job_.chunkPartials) +
-               (size_t{map} * job_.teams.chunksPerMap() + chunk) * job_.slice.channels + slabStart_;
+               (size_t{map} * job_.teams.chunksPerMap() + chunk) * job_.teams.chunkPitch + slabStart_;
+    }
+
+    //! So that neighbouring lanes read neighbouring partials.
+    __device__ uint32_t placeInChunk(uint32_t channel) const
+    {
+        return channel % kChannels * job_.teams.lanes.value + channel / kChannels;
     }
 
     //! Calls `meanwhile()` once the points have become addresses.

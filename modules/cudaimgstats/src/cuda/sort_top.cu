@@ -3,12 +3,15 @@
 
 #include "block_select.cuh"
 #include "sort.hpp"
+#include "sort_bins.cuh"
 
 namespace cv::imgstats::gpu {
 namespace {
 
 constexpr int kThreads = 256;
 constexpr int kBatch = 8;
+constexpr int kMostPlacingThreads = 1024;
+constexpr uint32_t kMostPlaced = 4096;
 
 //! `Rank` is a Key, or wider where a masked element needs one past the last.
 template <class Key, class Rank>
@@ -65,6 +68,13 @@ struct Contest {
             for (int i = 0; i < kCount; ++i)
                 ranks[i] = *job.mask.at(start + indices[i]) != 0 ? ranks[i] : ~Rank{0};
         }
+    }
+
+    __device__ Rank rankOf(uint32_t row, uint32_t index) const
+    {
+        Rank own[1];
+        rank(row, index, 0, job.length - 1, own);
+        return index < job.length ? own[0] : ~Rank{0};
     }
 };
 
@@ -137,10 +147,46 @@ __global__ void __launch_bounds__(kThreads)
     awaitPredecessor();
     if (row >= contest.job.rows)
         return;
-    Rank rank[1];
-    const uint32_t index = contest.indexOf(row, i - row * perRow.value());
-    contest.rank(row, index, 0, contest.job.length - 1, rank);
-    ranks[i] = index < contest.job.length ? rank[0] : ~Rank{0};
+    ranks[i] = contest.rankOf(row, contest.indexOf(row, i - row * perRow.value()));
+}
+
+//! Each block holds all candidates of a row, and 2^laneBits lanes count those that come before one.
+template <class Key, class Rank>
+__global__ void __launch_bounds__(kMostPlacingThreads)
+    placeKernel(const __grid_constant__ Contest<Key, Rank> contest, uint32_t candidates, int laneBits)
+{
+    extern __shared__ uint4 memory[];
+    auto* ranks = reinterpret_cast<Rank*>(memory);
+    const TopJob& job = contest.job;
+    const uint32_t row = blockIdx.x;
+    const auto admits = [&](uint32_t index, Rank rank) {
+        return index < job.length && job.admits(static_cast<Key>(rank), row * job.length + index);
+    };
+    awaitPredecessor();
+    uint32_t admitted = 0;
+#pragma unroll 1
+    for (uint32_t i = threadIdx.x; i - threadIdx.x < candidates; i += blockDim.x) {
+        const uint32_t index = i < candidates ? contest.indexOf(row, i) : job.length;
+        const Rank rank = contest.rankOf(row, index);
+        if (i < candidates)
+            ranks[i] = rank;
+        admitted += __syncthreads_count(admits(index, rank));
+    }
+
+    const uint32_t lane = threadIdx.x & ((1U << laneBits) - 1);
+    const uint32_t own = (blockIdx.y * blockDim.x + threadIdx.x) >> laneBits;
+    const Rank rank = ranks[::min(own, candidates - 1)];
+    uint32_t place = 0;
+#pragma unroll 8
+    for (uint32_t other = lane; other < candidates; other += 1U << laneBits)
+        increaseIf(comesFirst(ranks[other], other, rank, own), place);
+    for (int distance = 1; distance < 1 << laneBits; distance *= 2)
+        place += __shfl_xor_sync(kAllLanes, place, distance);
+    if (lane != 0 || own >= candidates || place >= job.k)
+        return;
+    job.put(contest.codec, row, place, place < admitted ? static_cast<int>(contest.indexOf(row, own)) : -1);
+    if (place == 0 && job.counts.given())
+        job.putCount(row, ::min(admitted, job.k));
 }
 
 //! `order` has the `kept` best candidates of each row.
@@ -182,13 +228,12 @@ uint32_t* lowest(Workspace& workspace, Rank* ranks, uint32_t rows, uint32_t leng
 template <class Key, class Rank>
 void playRound(Workspace& workspace, Contest<Key, Rank>& contest, int bits)
 {
-    // Shorter rows would leave most of a warp idle.
-    constexpr uint32_t kShortestSelection = 64;
     const TopJob& job = contest.job;
     const uint32_t perRow = contest.partsOf(bits);
     Heat<Rank> heat{Divisor(perRow), bits, std::clamp(bits - 4, std::clamp(bits - 3, 0, 3), 5), 0, nullptr};
     void (*select)(Contest<Key, Rank>, Heat<Rank>, uint32_t*) = nullptr;
-    if (perRow >= kShortestSelection)
+    // The room for a selection would dwarf shorter rows.
+    if (job.length >= kWarpSize * kSelectedPerThread)
         SelectingThreads::tryDispatch(ceilDiv<int>(perRow, kSelectedPerThread), [&](auto threads) {
             heat.selectingThreads = threads;
             select = winnerKernel<Key, Rank, decltype(threads)::value>;
@@ -215,7 +260,6 @@ void narrowDown(Workspace& workspace, Contest<Key, Rank>& contest)
 {
     // A sort of fewer takes less than the launches that would shorten it.
     constexpr int64_t kFewestToSelectFrom = 1 << 17;
-    constexpr uint32_t kMostSorted = 4096;
     const TopJob& job = contest.job;
     // As many groups as candidates.
     int bits = 0;
@@ -230,8 +274,32 @@ void narrowDown(Workspace& workspace, Contest<Key, Rank>& contest)
         return least;
     };
     playRound(workspace, contest, coarseEnough(bits));
-    while (selectsInBlocks && contest.partsOf(0) > kMostSorted)
+    while (selectsInBlocks && contest.partsOf(0) > kMostPlaced)
         playRound(workspace, contest, coarseEnough(0));
+}
+
+//! Comparing all pairs is the quickest for few candidates. Returns false if they are too many, or fewer than k.
+template <class Key, class Rank>
+bool placeByPairs(const Workspace& workspace, const Contest<Key, Rank>& contest, Start start)
+{
+    constexpr int64_t kPairsInALaunch = 1 << 26;
+    constexpr uint32_t kFewerThanASortTakes = 128;
+    const TopJob& job = contest.job;
+    const uint32_t candidates = contest.partsOf(0);
+    const int64_t all = int64_t{job.rows} * candidates;
+    if (candidates < job.k || candidates > kMostPlaced ||
+        (candidates > kFewerThanASortTakes && all * candidates > kPairsInALaunch))
+        return false;
+    int laneBits = 0;
+    while (1 << laneBits < kWarpSize &&
+           all << (laneBits + 1) <= workspace.device().multiprocessors * kMostPlacingThreads)
+        ++laneBits;
+    const auto warps = static_cast<int>(ceilDiv(candidates << laneBits, kWarpSize));
+    const int threads = std::min(warps * kWarpSize, kMostPlacingThreads);
+    enqueue(workspace, start, placeKernel<Key, Rank>,
+            {job.rows, threads, sizeof(Rank) * candidates, ceilDiv(warps * kWarpSize, threads)}, contest, candidates,
+            laneBits);
+    return true;
 }
 
 template <class Key, class Rank>
@@ -239,13 +307,16 @@ void findTop(Workspace& workspace, const TopJob& job, const KeyCodec<Key>& codec
 {
     Contest<Key, Rank> contest{job, codec, 0, nullptr};
     narrowDown(workspace, contest);
+    const Start start = contest.winners != nullptr ? Start::kEarly : Start::kInOrder;
+    if (placeByPairs(workspace, contest, start))
+        return;
     const uint32_t candidates = contest.partsOf(0);
     const uint32_t kept = std::min(job.k, candidates);
     const uint32_t* order = nullptr;
     if (candidates > 0) {
         auto* ranks = workspace.allocate<Rank>(size_t{job.rows} * candidates);
-        enqueue(workspace, contest.winners != nullptr ? Start::kEarly : Start::kInOrder, candidateKernel<Key, Rank>,
-                covering(int64_t{job.rows} * candidates, kThreads), contest, Divisor(candidates), ranks);
+        enqueue(workspace, start, candidateKernel<Key, Rank>, covering(int64_t{job.rows} * candidates, kThreads),
+                contest, Divisor(candidates), ranks);
         order = lowest(workspace, ranks, job.rows, candidates, kept);
     }
     enqueue(workspace, candidates > 0 ? Start::kEarly : Start::kInOrder, reportKernel<Key, Rank>,

@@ -29,6 +29,7 @@ struct Teams {
     SmallDivisor perBlock{};
     int turns; //!< How many segments a team takes, which spreads the cost of starting a block.
     uint32_t chunkLength;
+    uint32_t chunkPitch; //!< The partials of a chunk, with those of spare lanes.
     uint32_t longestShort;
 
     const uint32_t* starts = nullptr; //!< From the slice's first map on.
@@ -56,7 +57,12 @@ struct Teams {
         perBlock = SmallDivisor::of(std::max(rows / wanted, 1));
         rowsPerTeam = SmallDivisor::of(rows / perBlock.value);
         turns = wanted == 1 ? shareOf(segments, 1, 4) : 1;
+        // One block merges all chunks of a segment, so each of its threads must get few.
+        constexpr uint32_t kMostMergedPerThread = 256;
         chunkLength = perThread * rows;
+        if (points / chunkLength / rows * groupChannels > kMostMergedPerThread)
+            chunkLength *= 2;
+        chunkPitch = slabs.value() * lanes.value * groupChannels;
         longestShort = std::max<uint32_t>(2 * perThread * rowsPerTeam.value, rows);
         // Segments that are enough to fill the device need no cutting, unless they are far longer than most.
         if (int64_t{segments} * maps * static_cast<int64_t>(slabs.value()) >= kBlocksToFill)
