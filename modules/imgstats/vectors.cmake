@@ -5,6 +5,8 @@ function(imgstats_vectorise target)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fopenmp-simd -fno-math-errno -fno-trapping-math>)
     # These passes turn choices between values into branches, which GCC then cannot vectorise.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-thread-jumps -fno-tree-sink -fno-tree-pre>)
+    # Without this, a long loop works out both sides of a choice that is the same for every pixel.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=1000>)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-mprefer-vector-width=512>)
     endif()

@@ -16,12 +16,17 @@ namespace cv::imgstats::detail {
 struct PixelRun {
     static constexpr int kLongest = 256;
     //! Loops take whole vectors, so that no pixel is rounded differently by a scalar remainder.
-    static constexpr int kLanes = 32;
+    static constexpr int kLanes = 64;
 
     int x;
     int y;
     int length;
     alignas(kWidestVectorBytes) float planes[RadianceChannels::kLargest][kLongest];
+    mutable uint8_t widened[kLongest];
+
+    /** GCC gives a loop as many lanes as its narrowest type has in a vector. So a byte for each pixel makes it work on
+    four vectors of floats at once, which hides the latency of the curves. */
+    void widenLoop(int i) const { widened[i] = static_cast<uint8_t>(i); }
 
     int paddedLength() const { return ceilDiv(length, kLanes) * kLanes; }
 
@@ -87,6 +92,7 @@ private:
     {
         Reading<float, kSums> reading{{lo_[lane], hi_[lane]}, {}};
         measure(run.at<kColours>(first + lane), reading);
+        run.widenLoop(lane);
         lo_[lane] = reading.range.lo;
         hi_[lane] = reading.range.hi;
         for (int i = 0; i < kSums; ++i)
@@ -230,8 +236,10 @@ private:
                 run.planes[c][i] = painted.values[c];
         };
         IMGSTATS_EACH_LANE
-        for (int i = 0; i < length; ++i)
+        for (int i = 0; i < length; ++i) {
             paint(i);
+            run.widenLoop(i);
+        }
     }
 
     std::vector<std::shared_ptr<void>> blocks_;

@@ -5,6 +5,8 @@
 namespace cv::imgstats::detail {
 namespace {
 
+constexpr int kBatchesAhead = 2;
+
 //! Null if a gap lies among these items.
 const uint8_t* evenItems(const Layout& layout, uint32_t map, int channel, uint32_t first, int count)
 {
@@ -42,9 +44,11 @@ void findSegments(const Labeller labeller, const T* from, int count, int* labels
 {
     withStep(labeller.source.items.step() / static_cast<int64_t>(sizeof(T)), [&](auto step) {
         if (labeller.hasGrid()) {
+            IMGSTATS_EACH_LANE
             for (int i = 0; i < count; ++i)
                 labels[i] = labeller.cellAt(labeller.x.cellOf(from[i * step]), labeller.y.cellOf(from[i * step + 1]));
         } else if constexpr (std::is_integral_v<T>) {
+            IMGSTATS_EACH_LANE
             for (int i = 0; i < count; ++i)
                 labels[i] = either<int>(labeller.keeps(from[i * step]), from[i * step], -1);
         }
@@ -72,6 +76,8 @@ void stageInterleaved(const Samples& samples, ChannelBlock block, uint32_t first
     forEachEven(samples.layout, block.map, block.first, first, count,
                 [&](const uint8_t* address, int done, int length) {
                     const auto* from = reinterpret_cast<const T*>(address);
+                    if (block.count > 1 && step == block.count)
+                        prefetch(address, kBatchesAhead * length * step * sizeof(T), length * step * sizeof(T));
                     if (block.count == 1 || step == block.count)
                         return copyPrepared(samples, from, block.count == 1 ? step : 1, length * block.count,
                                             to + done * block.count);
@@ -145,6 +151,8 @@ void loadLabels(const Labeller& labeller, uint32_t map, uint32_t first, int coun
     Depths<int32_t, uint16_t, uint8_t, float, double>::dispatch(labeller.source.depth, [&](auto tag) {
         using T = typename decltype(tag)::Type;
         forEachEven(labeller.source, map, 0, first, count, [&](const uint8_t* address, int done, int length) {
+            const size_t bytes = length * labeller.source.items.step();
+            prefetch(address, kBatchesAhead * bytes, bytes);
             vectorised([&] { findSegments(labeller, reinterpret_cast<const T*>(address), length, labels + done); });
         });
     });

@@ -125,25 +125,62 @@ Buffer<Row> gatherPoints(const Labeller& labeller, const Samples& samples, Chann
     return table;
 }
 
-template <class T, class Row>
-void report(const Result result, ChannelBlock block, const Row* table, int64_t begin, int64_t end)
+constexpr int64_t kReportedTogether = 64;
+
+template <class Row>
+void mergeRows(Row* into, const Row* from, int64_t count)
 {
-    const auto put = [&](int64_t segment, int c, uint8_t* address) {
-        table[segment].get(c).report(result.op, [&](auto value, bool isEmpty) {
-            *reinterpret_cast<T*>(address) = result.convert<T>(value, isEmpty);
-        });
-    };
+    for (int64_t segment = 0; segment < count; ++segment) {
+        const auto merge = [&](int c) {
+            auto partial = into[segment].get(c);
+            partial.merge(from[segment].get(c));
+            into[segment].set(c, partial);
+        };
+        IMGSTATS_EACH_LANE
+        for (int c = 0; c < Row::kLanes; ++c)
+            merge(c);
+    }
+}
+
+//! Only the commonest results are worth a loop for each instruction set.
+template <class Row, class T = float, class Loops>
+void vectorisedIfCommon(const Loops& loops)
+{
+    if constexpr (std::is_same_v<T, float> && sizeof(Row) <= sizeof(Total) * Row::kLanes && Row::kLanes > 1)
+        vectorised(loops);
+    else
+        loops();
+}
+
+template <class T, class Row>
+void report(const Result& result, ChannelBlock block, const Row* table, int64_t begin, int64_t end)
+{
+    T values[kReportedTogether][Row::kLanes];
+    const auto count = static_cast<int>(end - begin);
+    vectorisedIfCommon<Row, T>([result, count, rows = table + begin, to = values] {
+        for (int i = 0; i < count; ++i) {
+            const auto put = [&](int c) {
+                rows[i].get(c).report(result.op,
+                                      [&](auto value, bool isEmpty) { to[i][c] = result.convert<T>(value, isEmpty); });
+            };
+            IMGSTATS_EACH_LANE
+            for (int c = 0; c < Row::kLanes; ++c)
+                put(c);
+        }
+    });
+    int64_t offsets[kReportedTogether];
+    for (int i = 0; i < count; ++i)
+        offsets[i] = result.layout.items.offsetOf(static_cast<uint32_t>(begin + i));
     for (int c = 0; c < block.count; ++c) {
         uint8_t* start = result.layout.startOf(block.map, block.first + c);
-        for (int64_t segment = begin; segment < end; ++segment)
-            put(segment, c, start + result.layout.items.offsetOf(static_cast<uint32_t>(segment)));
+        for (int i = 0; i < count; ++i)
+            *reinterpret_cast<T*>(start + offsets[i]) = values[i][c];
     }
 }
 
 template <class Row>
 void poolBlock(const PoolJob& job, const Samples& samples, ChannelBlock block, int64_t parts)
 {
-    constexpr int64_t kReportedTogether = 64;
     const Labeller& labeller = job.labeller;
     std::vector<Buffer<Row>> tables(parts);
     forEachTask(1, parts, 1, [&](const Task& part) {
@@ -152,16 +189,8 @@ void poolBlock(const PoolJob& job, const Samples& samples, ChannelBlock block, i
     });
     forEachTask(1, labeller.segments, ceilDiv(kItemsPerTask / 8, parts * block.count), [&](const Task& task) {
         task.forEachSpan(kReportedTogether, [&](int64_t /*y*/, int64_t begin, int64_t end) {
-            for (int64_t part = 1; part < parts; ++part) {
-                for (int64_t segment = begin; segment < end; ++segment) {
-                    Row& total = tables[0][segment];
-                    for (int c = 0; c < Row::kLanes; ++c) {
-                        auto partial = total.get(c);
-                        partial.merge(tables[part][segment].get(c));
-                        total.set(c, partial);
-                    }
-                }
-            }
+            for (int64_t part = 1; part < parts; ++part)
+                vectorisedIfCommon<Row>([&] { mergeRows(&tables[0][begin], &tables[part][begin], end - begin); });
             for (int i = 0; i < job.results.count; ++i)
                 AllDepths::dispatch(job.results.wanted[i].layout.depth, [&](auto tag) {
                     report<typename decltype(tag)::Type>(job.results.wanted[i], block, tables[0].get(), begin, end);

@@ -21,13 +21,8 @@ IMGSTATS_HOST_DEVICE float multiplyAdd(float a, float b, float c)
 #endif
 }
 
-//! Of a negative number it is NaN or -inf.
-IMGSTATS_HOST_DEVICE float quickLog2(float x)
+inline float log2OfNormal(float x)
 {
-#ifdef __CUDA_ARCH__
-    asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
-#else
     // The mantissa is taken within a factor of root 2 of 1, where the series in (m - 1) / (m + 1) is short.
     constexpr uint32_t kHalfRootTwo = 0x3F3504F3;
     const int exponent = static_cast<int>(bitCast<uint32_t>(x) - kHalfRootTwo) >> 23;
@@ -35,7 +30,29 @@ IMGSTATS_HOST_DEVICE float quickLog2(float x)
     const float ratio = (mantissa - 1) / (mantissa + 1);
     const float square = ratio * ratio;
     const float series = 2.88539008F + square * (0.961798851F + square * (0.576714352F + square * 0.431736052F));
-    return either(x < FLT_MIN, kLowest<float>, either(x <= FLT_MAX, static_cast<float>(exponent) + ratio * series, x));
+    return static_cast<float>(exponent) + ratio * series;
+}
+
+//! From -126 to below 128.
+inline float exp2InRange(float x)
+{
+    constexpr float kRounder = 0x1.8p23F;
+    const float shifted = x + kRounder;
+    const float part = x - (shifted - kRounder);
+    float series = 1.53533614e-4F;
+    for (const float term : {1.33988744e-3F, 9.61843736e-3F, 5.55033247e-2F, 0.240226479F, 0.693147203F, 1.0F})
+        series = series * part + term;
+    return bitCast<float>(bitCast<uint32_t>(series) + (bitCast<uint32_t>(shifted) << 23));
+}
+
+//! Of a negative number it is NaN or -inf.
+IMGSTATS_HOST_DEVICE float quickLog2(float x)
+{
+#ifdef __CUDA_ARCH__
+    asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+#else
+    return either(x < FLT_MIN, kLowest<float>, either(x <= FLT_MAX, log2OfNormal(x), x));
 #endif
 }
 
@@ -45,14 +62,7 @@ IMGSTATS_HOST_DEVICE float quickExp2(float x)
     asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
 #else
-    constexpr float kRounder = 0x1.8p23F;
-    const float shifted = x + kRounder;
-    const float part = x - (shifted - kRounder);
-    float series = 1.53533614e-4F;
-    for (const float term : {1.33988744e-3F, 9.61843736e-3F, 5.55033247e-2F, 0.240226479F, 0.693147203F, 1.0F})
-        series = series * part + term;
-    const auto power = bitCast<float>(bitCast<uint32_t>(series) + (bitCast<uint32_t>(shifted) << 23));
-    return either((x >= -126) & (x < 128), power, x < 0 ? 0 : x * FLT_MAX);
+    return either((x >= -126) & (x < 128), exp2InRange(x), x < 0 ? 0 : x * FLT_MAX);
 #endif
 }
 
@@ -70,6 +80,17 @@ IMGSTATS_HOST_DEVICE float quickReciprocal(float x)
 IMGSTATS_HOST_DEVICE float quickPower(float base, float exponent)
 {
     return quickExp2(exponent * greater(-1e30F, quickLog2(base)));
+}
+
+//! Of a base above 0 and at most 1, to a positive power. That spares the host most tests of the range.
+IMGSTATS_HOST_DEVICE float quickPowerOfFraction(float base, float exponent)
+{
+#ifdef __CUDA_ARCH__
+    return quickExp2(exponent * quickLog2(base));
+#else
+    const float stops = exponent * log2OfNormal(base);
+    return either(stops >= -126, exp2InRange(stops), 0.0F);
+#endif
 }
 
 //! log2(1 + x), precise for a small x too.

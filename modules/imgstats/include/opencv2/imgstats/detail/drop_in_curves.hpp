@@ -109,15 +109,24 @@ struct Reinhard {
         Colour<3> global;
         float exponent;
         float offset;
+        bool adaptsEachColour; //!< Otherwise, as by default, one power serves all channels.
 
         template <class Colour>
         IMGSTATS_HOST_DEVICE Colour operator()(const Colour& colour) const
         {
             const float fromGrey = ofGrey * greyOf(colour);
+            const auto halfFor = [&](float value, int c) {
+                const float adapted = multiplyAdd(ofColour, value, fromGrey + global.values[c]);
+                return quickExp2(multiplyAdd(exponent, quickLog2(adapted), offset));
+            };
+            const float first = halfFor(colour.values[0], 0);
             int c = 0;
+            const Colour halves =
+                adaptsEachColour ? colour.changed([&](float value) { return c++ > 0 ? halfFor(value, c - 1) : first; })
+                                 : colour.changed([&](float /*value*/) { return first; });
+            c = 0;
             return colour.changed([&](float value) {
-                const float adapted = multiplyAdd(ofColour, value, fromGrey + global.values[c++]);
-                const float half = quickExp2(multiplyAdd(exponent, quickLog2(adapted), offset));
+                const float half = halves.values[c++];
                 return value >= FLT_MIN ? value * quickReciprocal(value + half) : 0;
             });
         }
@@ -131,9 +140,12 @@ struct Reinhard {
         const float key = span > 0 ? clipToUnit((top - scene.meanStops) * quickReciprocal(span)) : 0;
         const float exponent = multiplyAdd(0.7F, quickPower(key, 1.4F), 0.3F);
         const float meanGrey = greyOf(scene.mean);
-        return {light * colour, light * (1 - colour),
-                scene.mean.changed([&](float mean) { return (1 - light) * between(meanGrey, mean, colour); }), exponent,
-                -intensity * kLog2E * exponent};
+        return {light * colour,
+                light * (1 - colour),
+                scene.mean.changed([&](float mean) { return (1 - light) * between(meanGrey, mean, colour); }),
+                exponent,
+                -intensity * kLog2E * exponent,
+                colour != 0};
     }
 };
 

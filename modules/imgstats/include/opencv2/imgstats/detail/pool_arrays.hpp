@@ -86,11 +86,12 @@ struct Labeller {
     Ruler y;
 
     IMGSTATS_HOST_DEVICE bool hasGrid() const { return x.cells > 0; }
-    IMGSTATS_HOST_DEVICE bool keeps(int label) const { return isWithin(label, segments) && label != ignored; }
+    IMGSTATS_HOST_DEVICE bool keeps(int label) const { return isWithin(label, segments) & (label != ignored); }
 
     IMGSTATS_HOST_DEVICE int cellAt(int column, int row) const
     {
-        return isWithin(column, x.cells) && isWithin(row, y.cells) ? row * x.cells + column : -1;
+        const auto cell = static_cast<int>(static_cast<unsigned>(row) * x.cells + column);
+        return isWithin(column, x.cells) & isWithin(row, y.cells) ? cell : -1;
     }
 
     //! Of points `first`, `first + stride` and so on. -1 for one that is left out, or past the last.

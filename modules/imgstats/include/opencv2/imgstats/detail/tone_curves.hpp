@@ -21,7 +21,7 @@ struct Transfer {
 
     IMGSTATS_HOST_DEVICE float operator()(float unit) const
     {
-        return unit <= knee ? slope * unit : multiplyAdd(scale, quickExp2(exponent * quickLog2(unit)), 1 - scale);
+        return unit <= knee ? slope * unit : multiplyAdd(scale, quickPowerOfFraction(unit, exponent), 1 - scale);
     }
 };
 
