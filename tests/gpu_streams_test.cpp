@@ -166,6 +166,17 @@ TEST_F(GpuCalls, HostNumbersAreRefusedUnderCapture)
     }));
 }
 
+TEST_F(GpuCalls, ANewListLeavesOtherOwnersOfTheOldOneAlone)
+{
+    const GpuMat shared(1, 3000, CV_32F, cv::Scalar(7));
+    GpuMat table = shared;
+    cv::cuda::segmentPool(GpuMat(4, 4, CV_32FC3, cv::Scalar::all(1)), GpuMat(4, 4, CV_8U, cv::Scalar(0)), table, 1000,
+                          cv::imgstats::POOL_SUM);
+    EXPECT_EQ(table.step, 3 * sizeof(float));
+    EXPECT_EQ(cv::sum(Gpu::get(table))[0], 48);
+    EXPECT_EQ(cv::sum(Gpu::get(shared))[0], 21000);
+}
+
 // On one stream, scratch passes from thread to thread while the kernels that use it are still queued.
 TEST_F(GpuCalls, ScratchStaysApartBetweenConcurrentThreadsOfOneStream)
 {

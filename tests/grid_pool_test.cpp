@@ -194,4 +194,25 @@ TYPED_TEST(GridPool, KeepsPlanesApartOverSeveralRounds)
     }
 }
 
+TYPED_TEST(GridPool, KeepsPlanesApartInAGridLargerThanTheCache)
+{
+    cv::RNG random(7);
+    const cv::Size size(2048, 1024);
+    const cv::Mat values = uniformMat({5000, 6}, CV_32F, -1, 1, random);
+    const cv::Mat coords = uniformMat({values.cols, 2}, CV_32SC2, 960, size.height, random);
+    for (const PoolOp op : {POOL_MAX, POOL_MIN, POOL_SUM}) {
+        cv::Mat_<float> expected(size.height * values.rows, size.width, op == POOL_SUM ? 0 : NAN);
+        for (int plane = 0; plane < values.rows; ++plane) {
+            for (int i = 0; i < values.cols; ++i) {
+                float& cell =
+                    expected(coords.at<cv::Point>(plane % coords.rows, i) + cv::Point(0, plane * size.height));
+                const float value = values.at<float>(plane, i);
+                cell =
+                    op == POOL_SUM ? cell + value : (op == POOL_MAX ? std::fmax(cell, value) : std::fmin(cell, value));
+            }
+        }
+        EXPECT_TRUE(sameValues(gridded<TypeParam>(values, coords, size, op), expected, op == POOL_SUM ? 2e-6 : 0));
+    }
+}
+
 } // namespace

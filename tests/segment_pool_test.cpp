@@ -148,6 +148,26 @@ TYPED_TEST(SegmentPool, MatchesTheReferenceOnSkewedLabelsWithAndWithoutAPlan)
     }
 }
 
+// The GPU gathers these in the table itself.
+TYPED_TEST(SegmentPool, TakesFloatExtremesIntoALongTableWithoutPadding)
+{
+    cv::RNG random(12);
+    const cv::Size size(300, 200);
+    for (const int channels : {1, 3, 4, 7, 64}) {
+        for (const int segments : {2100, 40'000}) {
+            const cv::Mat src = randomMat(size, CV_32FC(channels), Fill::kAwkward, random);
+            const cv::Mat labels = blockLabels(size, CV_32S, 1 + random(5), segments, random);
+            const reference::Grouped expected = reference::bySegment(src, labels, segments);
+            for (const PoolOp op : {POOL_MAX, POOL_MIN}) {
+                typename TypeParam::Array table;
+                TypeParam::segmentPool(TypeParam::put(src), TypeParam::put(labels), table, segments, op);
+                EXPECT_TRUE(table.isContinuous());
+                EXPECT_TRUE(reference::pools(TypeParam::get(table), expected, op)) << channels << " " << segments;
+            }
+        }
+    }
+}
+
 TYPED_TEST(SegmentPool, TakesTheMedianOfSegmentsOfEverySize)
 {
     cv::RNG random(11);

@@ -63,7 +63,7 @@ TYPED_TEST(TopK, MatchesTheReference)
 {
     cv::RNG random(1);
     for (const int depth : kAllDepths) {
-        for (const cv::Size size : {cv::Size(1, 3), {50, 7}, {1001, 140}, {140'001, 1}}) {
+        for (const cv::Size size : {cv::Size(1, 3), {50, 7}, {1001, 140}, {3000, 2}, {140'001, 1}}) {
             for (const int k : {1, 20, 5000}) {
                 const Fill fill = kAllFills[random(3)];
                 const cv::Mat src = randomMat(size, depth, fill, random);

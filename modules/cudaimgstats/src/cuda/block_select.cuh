@@ -8,7 +8,7 @@
 
 namespace cv::imgstats::gpu {
 
-using SelectingThreads = Choices<32, 256, 1024>;
+using SelectingThreads = Choices<256, 1024>;
 constexpr int kSelectedPerThread = 16;
 constexpr uint32_t kLongestSelection = SelectingThreads::kLargest * kSelectedPerThread;
 

@@ -40,11 +40,12 @@ public:
         // A later request replaces an earlier one, and none replaces an owner.
         const uint32_t request = ((when.turn + 1) << 21 | warpInBlock() << 16 | (line / kLines & kNameBits)) & ~kOwned;
         uint32_t holder = atomicMax(lines_ + slot, request);
-        if (when.isCoherent || (holder != 0 && holder != request && ((holder ^ request) & kNameBits) == 0)) {
-            for (uint32_t expected = ::max(holder, request); holder < kOwned; expected = holder) {
-                holder = atomicCAS(lines_ + slot, expected, kOwned | line);
-                holder = holder == expected ? kOwned | line : holder;
-            }
+        const bool isSecond = holder != 0 && holder != request && ((holder ^ request) & kNameBits) == 0;
+        if (holder < kOwned && (when.isCoherent || isSecond)) {
+            // One try: a loop would keep the compiler from seeing that the warp stays together.
+            const uint32_t expected = ::max(holder, request);
+            holder = atomicCAS(lines_ + slot, expected, kOwned | line);
+            holder = holder == expected ? kOwned | line : holder;
         }
         return holder == (kOwned | line) ? static_cast<int>(slot * kWordsPerLine + key % kKeysPerLine * kWordsPerKey)
                                          : -1;

@@ -232,8 +232,9 @@ void playRound(Workspace& workspace, Contest<Key, Rank>& contest, int bits)
     const uint32_t perRow = contest.partsOf(bits);
     Heat<Rank> heat{Divisor(perRow), bits, std::clamp(bits - 4, std::clamp(bits - 3, 0, 3), 5), 0, nullptr};
     void (*select)(Contest<Key, Rank>, Heat<Rank>, uint32_t*) = nullptr;
-    // The room for a selection would dwarf shorter rows.
-    if (job.length >= kWarpSize * kSelectedPerThread)
+    // A sort takes several short rows in each block.
+    constexpr uint32_t kShortestRowToFillABlock = 1024;
+    if (perRow >= kShortestRowToFillABlock || job.rows <= static_cast<uint32_t>(workspace.device().multiprocessors))
         SelectingThreads::tryDispatch(ceilDiv<int>(perRow, kSelectedPerThread), [&](auto threads) {
             heat.selectingThreads = threads;
             select = winnerKernel<Key, Rank, decltype(threads)::value>;
@@ -282,13 +283,13 @@ void narrowDown(Workspace& workspace, Contest<Key, Rank>& contest)
 template <class Key, class Rank>
 bool placeByPairs(const Workspace& workspace, const Contest<Key, Rank>& contest, Start start)
 {
-    constexpr int64_t kPairsInALaunch = 1 << 26;
-    constexpr uint32_t kFewerThanASortTakes = 128;
+    constexpr int64_t kPairsInALaunch = 1 << 25;
     const TopJob& job = contest.job;
     const uint32_t candidates = contest.partsOf(0);
     const int64_t all = int64_t{job.rows} * candidates;
-    if (candidates < job.k || candidates > kMostPlaced ||
-        (candidates > kFewerThanASortTakes && all * candidates > kPairsInALaunch))
+    // A shorter row spares little, since it still takes a block.
+    const int64_t charged = std::max<int64_t>(candidates, 128);
+    if (candidates < job.k || candidates > kMostPlaced || job.rows * charged * charged > kPairsInALaunch)
         return false;
     int laneBits = 0;
     while (1 << laneBits < kWarpSize &&
