@@ -47,7 +47,9 @@ void findSegments(const Labeller labeller, const T* from, int count, int* labels
             IMGSTATS_EACH_LANE
             for (int i = 0; i < count; ++i)
                 labels[i] = labeller.cellAt(labeller.x.cellOf(from[i * step]), labeller.y.cellOf(from[i * step + 1]));
-        } else if constexpr (std::is_integral_v<T>) {
+            return;
+        }
+        if constexpr (std::is_integral_v<T>) {
             IMGSTATS_EACH_LANE
             for (int i = 0; i < count; ++i)
                 labels[i] = either<int>(labeller.keeps(from[i * step]), from[i * step], -1);
