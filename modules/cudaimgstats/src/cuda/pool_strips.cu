@@ -1,5 +1,5 @@
-// Pools by label. A thread gathers a run of one label in registers, and parks it when the label changes. A warp hands
-// over its parked runs only when one of its threads needs the room.
+// Pools by label. A thread gathers a run of one label in registers, and parks it when the label changes, in case it
+// comes back. A warp hands over its parked runs only when one of its threads needs the room.
 
 #include "collector.cuh"
 #include "strip_tables.cuh"
@@ -90,11 +90,12 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
         for (int i = 0; i < Source::kRows; ++i) {
             const bool ends = labels[i] != current.label;
             if (__any_sync(kAllLanes, ends)) {
-                if (__any_sync(kAllLanes, ends && parked.label >= 0))
+                if (__any_sync(kAllLanes, ends && parked.label >= 0 && parked.label != labels[i]))
                     handOver(parked, first + i);
                 if (ends) {
+                    const Run next = parked.label == labels[i] ? parked : Run{labels[i], {}};
                     parked = current;
-                    current = {labels[i], {}};
+                    current = next;
                 }
             }
 #pragma unroll

@@ -242,11 +242,7 @@ private:
         const int threads = tiles.rowLength > longestRow(kMostThreads / 2) * 2 / 5 ? kMostThreads : kMostThreads / 2;
         pass.capacity = capacityOf(threads, true);
         const int64_t share = std::max<int64_t>(shareOf(pass, threads), kShortestTile);
-        // Tiles that fill whole waves of blocks, unless a bucket has no room for so many runs.
-        const int64_t mostTiles = longestRow(threads) / pass.capacity;
-        const int64_t evenTiles =
-            ceilDiv<int64_t>(tiles.rowLength, ceilDiv(share, ceilDiv<int64_t>(share, pass.capacity)));
-        tiles.perRow = std::max<int64_t>(std::min(evenTiles, mostTiles), ceilDiv(tiles.rowLength, pass.capacity));
+        tiles.perRow = ceilDiv<uint32_t>(tiles.rowLength, std::min<int64_t>(share, pass.capacity));
         tiles.length = ceilDiv(tiles.rowLength, tiles.perRow);
         tiles.perRow = ceilDiv(tiles.rowLength, tiles.length);
         tiles.buckets =
