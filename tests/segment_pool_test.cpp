@@ -249,7 +249,8 @@ TYPED_TEST(SegmentPool, SamplesFeaturesOfAnotherResolution)
             row({i % 4 == 0 ? kInf : kNaN}, depth).copyTo(flat.col(random.uniform(0, flat.cols)));
         const std::vector<cv::Range> view{cv::Range::all(), cv::Range::all(), cv::Range::all(), {0, low.width}};
         const cv::Mat planes = parent(view).clone().reshape(1, {maps * channels, low.area()});
-        const cv::Mat labels = blockLabels({size.width, maps * size.height}, CV_16U, 9, kSegments, random);
+        const cv::Mat labels =
+            blockLabels({size.width, maps * size.height}, CV_16U, channels % 2 == 0 ? 9 : 2, kSegments, random);
 
         for (const FeatureSampling sampling : {SAMPLE_BILINEAR, SAMPLE_NEAREST}) {
             PoolParams params;
@@ -284,6 +285,34 @@ TYPED_TEST(SegmentPool, SamplesFeaturesOfAnotherResolution)
             }
         }
     }
+}
+
+TYPED_TEST(SegmentPool, KeepsTheFeaturesOfLargeMapsApartOverSeveralRounds)
+{
+    constexpr int kMaps = 3;
+    constexpr int kChannels = 16;
+    constexpr int kSide = 2000;
+    // Each map has its border elsewhere, and its own value in each channel.
+    cv::Mat labels = cv::Mat::zeros(kMaps * kSide, kSide, CV_8U);
+    cv::Mat_<float> values(kMaps * kChannels, 1);
+    std::iota(values.begin(), values.end(), 1.0F);
+    std::vector<double> sums;
+    for (int map = 0; map < kMaps; ++map) {
+        const int border = 501 * (map + 1);
+        labels(cv::Rect(border, map * kSide, kSide - border, kSide)) = 1;
+        for (const int width : {border, kSide - border})
+            for (int c = 0; c < kChannels; ++c)
+                sums.push_back(1.0 * width * kSide * values(map * kChannels + c));
+    }
+    const auto features = TypeParam::putTensor(cv::repeat(values, 1, 100).reshape(1, {kMaps, kChannels, 10, 10}));
+    const auto batch = TypeParam::putTensor(labels.reshape(1, {kMaps, kSide, kSide}));
+    PoolParams params;
+    params.depth = CV_64F;
+    typename TypeParam::Tensor tables[2];
+    TypeParam::segmentPool(features, batch, tables[0], 2, POOL_SUM, params);
+    TypeParam::createPoolPlan(batch, 2, params)->pool(features, tables[1], POOL_SUM);
+    for (const auto& table : tables)
+        EXPECT_EQ(samplesOf(TypeParam::getTensor(table).reshape(1, {kMaps * 2, kChannels})), sums);
 }
 
 TYPED_TEST(SegmentPool, TakesABatchOfImages)

@@ -65,18 +65,14 @@ void poolByGroups(Workspace& workspace, const PoolJob& job, const Groups* planne
                [&](Workspace& round, const Groups& groups) { poolGroups(round, job, groups, planned == nullptr); });
 }
 
-//! A plan's groups are of all points, so sums that must be reproducible get new ones.
-void poolThinned(Workspace& workspace, const PoolJob& whole, bool planned)
+void poolThinned(const Workspace& workspace, const PoolJob& whole, const Groups* planned)
 {
-    const PoolJob job = thinned(workspace, whole);
-    const Labeller& labeller = job.labeller;
-    if (!planned || job.gathered != Gathered::kTotal)
-        return poolByGroups(workspace, job, nullptr);
-    const Groups groups{0, labeller.maps,
-                        workspace.allocate<uint32_t>((labeller.segments + size_t{1}) * labeller.maps + 1),
-                        workspace.allocate<uint32_t>(size_t{labeller.points} * labeller.maps)};
-    groupStably(workspace, labeller, groups);
-    poolByGroups(workspace, job, &groups);
+    forEachThinningRound(whole, [&](const PoolJob& part, int firstMap) {
+        Workspace round(workspace.stream());
+        const PoolJob job = thinned(round, part);
+        const Groups kept = planned != nullptr ? thinned(round, *planned, firstMap, job.labeller) : Groups{};
+        poolByGroups(round, job, planned != nullptr ? &kept : nullptr);
+    });
 }
 
 } // namespace
@@ -94,7 +90,7 @@ void pool(Workspace& workspace, const PoolJob& job, const Groups* planned)
     else if (strategy == Strategy::kTiles)
         poolInTiles(workspace, job);
     else if (isWorthThinning(job) && (job.gathered == Gathered::kPeak || interleavesFirst(job)))
-        poolThinned(workspace, job, planned != nullptr);
+        poolThinned(workspace, job, planned);
     else
         poolByGroups(workspace, job, planned);
 }

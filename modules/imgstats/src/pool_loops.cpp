@@ -314,7 +314,7 @@ int highestLabel(const Labeller& labeller)
 void pool(const PoolJob& job)
 {
     if (isWorthThinning(job))
-        gatherThinned(job);
+        forEachThinningRound(job, [](const PoolJob& part, int /*firstMap*/) { gatherThinned(part); });
     else
         gatherAny(job);
     if (job.medians.count > 0)

@@ -14,6 +14,16 @@ constexpr int kWarpSize = 32;
 constexpr unsigned kAllLanes = 0xFFFFFFFFU;
 constexpr size_t kDefaultSharedBytes = (48 << 10) - kStaticSharedBytes;
 
+//! For launch bounds: as many of these blocks as a multiprocessor has threads for.
+constexpr int fittingBlocks(int threads, int wanted)
+{
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+    return std::min(wanted, 1024 / threads);
+#else
+    return std::min(wanted, 1536 / threads);
+#endif
+}
+
 struct Extent {
     int64_t blocks;
     int threads;

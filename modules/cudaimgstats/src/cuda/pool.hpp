@@ -34,7 +34,7 @@ Labeller asPlainLabels(Workspace& workspace, const Labeller& labeller, const Lay
 //! By a counting sort, which leaves the order within a group to chance. Makes either `order` or `positions`.
 Groups groupQuickly(Workspace& workspace, const Labeller& labeller, int firstMap, int maps, bool makesOrder);
 
-//! By a stable sort. Fills the arrays that the groups have, which cover every map.
+//! By a stable sort. Fills all arrays of the groups, which cover every map.
 void groupStably(Workspace& workspace, const Labeller& labeller, const Groups& groups);
 
 //! Whether channels lie in planes of their own, each without gaps.
@@ -72,6 +72,9 @@ void interleave(const Workspace& workspace, const Samples& samples, Slice slice,
 
 //! The same job by fewer points, if it isWorthThinning.
 PoolJob thinned(Workspace& workspace, PoolJob job);
+
+//! The points of a plan's maps, from `firstMap` on, that such a job has kept. They stay in their `order`.
+Groups thinned(Workspace& workspace, const Groups& planned, int firstMap, const Labeller& kept);
 
 //! The groups have their `order`.
 void poolMedians(Workspace& workspace, const PoolJob& job, const Groups& groups);

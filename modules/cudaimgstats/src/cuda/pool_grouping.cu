@@ -133,10 +133,10 @@ __global__ void __launch_bounds__(kThreads)
     const uint32_t count = pointsPerMap * groups.maps;
     if (i <= groupCount)
         groups.starts[i] = lowerBound(keys, count, i);
-    if (i < count)
+    if (i < count) {
         groups.order[i] = points[i];
-    if (i < count && groups.positions != nullptr)
         groups.positions[i - i % pointsPerMap + points[i]] = i;
+    }
 }
 
 } // namespace

@@ -6,7 +6,7 @@ namespace {
 constexpr int kTilesPerBlock = 4;
 
 template <int kWidth>
-__global__ void __launch_bounds__(Tiling::kThreads, 5)
+__global__ void __launch_bounds__(Tiling::kThreads, fittingBlocks(Tiling::kThreads, 5))
     interleaveKernel(const __grid_constant__ Samples samples, const __grid_constant__ Tiling tiling, Groups groups,
                      float4* dst)
 {

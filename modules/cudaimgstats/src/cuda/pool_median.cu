@@ -276,7 +276,7 @@ private:
 };
 
 template <class T>
-__global__ void __launch_bounds__(kThreads, 5)
+__global__ void __launch_bounds__(kThreads, fittingBlocks(kThreads, 5))
     selectKernel(const __grid_constant__ Round<T> round, const __grid_constant__ Results results)
 {
     const Selector<T> selector(round, results);

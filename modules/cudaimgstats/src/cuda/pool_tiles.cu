@@ -74,7 +74,7 @@ struct Points {
 };
 
 template <int kWidth>
-__global__ void __launch_bounds__(kThreads, kWidth == kNarrowestTile ? 4 : 5)
+__global__ void __launch_bounds__(kThreads, fittingBlocks(kThreads, kWidth == kNarrowestTile ? 4 : 5))
     scatterKernel(const __grid_constant__ Samples samples, const __grid_constant__ Labeller labeller,
                   const __grid_constant__ Tiling tiling, uint32_t* tables)
 {

@@ -89,7 +89,7 @@ IMGSTATS_HOST_DEVICE float quickPowerOfFraction(float base, float exponent)
     return quickExp2(exponent * quickLog2(base));
 #else
     const float stops = exponent * log2OfNormal(base);
-    return either(stops >= -126, exp2InRange(stops), 0.0F);
+    return either((stops >= -126) & (base >= FLT_MIN), exp2InRange(stops), 0.0F);
 #endif
 }
 

@@ -71,7 +71,7 @@ struct Scale {
     }
 };
 
-//! The pixels that have one label and the same spans, as the moments of their offsets from the first of them.
+//! The pixels that have one label and the same spans, as the moments of their offsets from one of them.
 struct alignas(8) Patch {
     int16_t count = 1;
     int16_t sumX = 0;
@@ -106,7 +106,7 @@ struct Resampling {
 
     IMGSTATS_HOST_DEVICE bool given() const { return x.from > 0; }
 
-    //! They mix to the mean of the patch that begins at this point.
+    //! They mix to the mean of the patch that this point leads.
     IMGSTATS_HOST_DEVICE Corners cornersOf(uint32_t point, Patch patch = {}) const
     {
         const uint32_t row = width.divide(point);

@@ -19,6 +19,25 @@ inline bool isWorthThinning(const PoolJob& job)
                kLeastEnlargement * samples.resampling.x.to * static_cast<int64_t>(samples.resampling.y.to);
 }
 
+//! Calls `visit(part, its first map)` for jobs of a few maps each, which bounds the scratch.
+template <class Visit>
+void forEachThinningRound(const PoolJob& job, const Visit& visit)
+{
+    constexpr int64_t kPointsPerRound = 1 << 23;
+    const int64_t perRound = greater<int64_t>(kPointsPerRound / job.labeller.points, 1);
+    for (int64_t first = 0; first < job.labeller.maps; first += perRound) {
+        PoolJob part = job;
+        part.labeller.maps = static_cast<int>(lesser(perRound, job.labeller.maps - first));
+        const auto skip = [&](Layout& layout) { layout.data = layout.startOf(static_cast<uint32_t>(first), 0); };
+        skip(part.labeller.source);
+        skip(part.labeller.mask);
+        skip(part.samples.layout);
+        for (int i = 0; i < part.results.count; ++i)
+            skip(part.results.wanted[i].layout);
+        visit(part, static_cast<int>(first));
+    }
+}
+
 //! All arrays have an element for every point of every map.
 struct Thinning {
     int64_t width;
@@ -35,14 +54,24 @@ struct Thinning {
                             static_cast<int>(across.end - x),
                             -static_cast<int>(y - down.begin),
                             static_cast<int>(down.end - y)};
-        const bool keeps =
-            labels[index] >= 0 && (patches != nullptr ? window.isFirst() : window.isCorner(across.isFlat, down.isFlat));
-        kept[index] = keeps ? labels[index] : -1;
-        if (keeps && patches != nullptr)
-            patches[index] = window.patch();
+        kept[index] = labels[index];
+        if (labels[index] < 0)
+            return;
+        if (patches == nullptr) {
+            if (!window.isCorner(across.isFlat, down.isFlat))
+                kept[index] = -1;
+            return;
+        }
+        const Role role = window.role();
+        if (role == Role::kFollower)
+            kept[index] = -1;
+        else
+            patches[index] = role == Role::kLeader ? window.patch() : Patch{};
     }
 
 private:
+    enum class Role : uint8_t { kLeader, kFollower, kAlone };
+
     //! The pixels with the spans of one, by their offsets from it. Right and bottom are past the last.
     struct Window {
         const int* own;
@@ -60,15 +89,17 @@ private:
                    !(top < 0 && matches(0, -1) && (isFlatDown || (bottom > 1 && matches(0, 1))));
         }
 
-        IMGSTATS_HOST_DEVICE bool isFirst() const
+        //! The first of nine pixels that has the label leads its patch. That bounds the work for scattered labels.
+        IMGSTATS_HOST_DEVICE Role role() const
         {
-            if ((left < 0 && matches(-1, 0)) || (top < 0 && matches(0, -1)))
-                return false;
-            int earlier = 0;
-            for (int y = 0; y >= top && earlier == 0; --y)
-                for (int x = left; x < (y < 0 ? right : 0); ++x)
-                    earlier += matches(x, y) ? 1 : 0;
-            return earlier == 0;
+            IMGSTATS_UNROLL
+            for (int i = 0; i < 9; ++i) {
+                const int x = left + (right - 1 - left) * (i % 3) / 2;
+                const int y = top + (bottom - 1 - top) * (i / 3) / 2;
+                if (matches(x, y))
+                    return x == 0 && y == 0 ? Role::kLeader : Role::kFollower;
+            }
+            return Role::kAlone;
         }
 
         IMGSTATS_HOST_DEVICE Patch patch() const
@@ -77,7 +108,7 @@ private:
             int sumX = 0;
             int sumY = 0;
             int sumXY = 0;
-            for (int y = 0; y < bottom; ++y) {
+            for (int y = top; y < bottom; ++y) {
                 int inRow = 0;
                 int sumInRow = 0;
                 for (int x = left; x < right; ++x) {
