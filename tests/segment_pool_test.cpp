@@ -232,10 +232,10 @@ TYPED_TEST(SegmentPool, SamplesFeaturesOfAnotherResolution)
                                               {3, 5, {16, 10}},
                                               {2, 70, {4, 3}},
                                               {2, 8, {1, 1}},
-                                              {3, 16, {1, 2}},
-                                              {1, 17, {13, 8}},
-                                              {2, 20, {100, 3}},
-                                              {1, 32, {30, 20}},
+                                              {3, 64, {1, 2}},
+                                              {1, 65, {13, 8}},
+                                              {2, 66, {100, 3}},
+                                              {1, 64, {30, 20}},
                                               {2, 3, size},
                                               {1, 33, size},
                                               {1, 6, {100, 90}}}) {
@@ -290,7 +290,7 @@ TYPED_TEST(SegmentPool, SamplesFeaturesOfAnotherResolution)
 TYPED_TEST(SegmentPool, KeepsTheFeaturesOfLargeMapsApartOverSeveralRounds)
 {
     constexpr int kMaps = 3;
-    constexpr int kChannels = 16;
+    constexpr int kChannels = 64;
     constexpr int kSide = 2000;
     // Each map has its border elsewhere, and its own value in each channel.
     cv::Mat labels = cv::Mat::zeros(kMaps * kSide, kSide, CV_8U);

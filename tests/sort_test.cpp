@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <numeric>
 
@@ -45,6 +46,43 @@ TYPED_TEST(SortByKey, SortsKeysAlone)
     TypeParam::sortByKey(TypeParam::put(row({0, 1, -1}, CV_32S)), cv::noArray(), sorted, cv::noArray());
     EXPECT_TRUE(sameBits(TypeParam::get(sorted), row({-1, 0, 1}, CV_32S)));
 }
+
+#if CV_VERSION_MAJOR >= 5
+template <class Backend, class Key>
+void expectStableOrder(int depth, int count, cv::RNG& random)
+{
+    // Repeats, and neighbours that a double could not tell apart.
+    std::vector<Key> keys(count);
+    for (Key& key : keys)
+        key = static_cast<Key>(uint64_t{random(64)} << (8 * sizeof(Key) - 6) | random(4));
+    const cv::Mat src(1, count, depth, keys.data());
+    for (const int flags : {cv::SORT_ASCENDING, cv::SORT_DESCENDING}) {
+        Order expected(count);
+        std::iota(expected.begin(), expected.end(), 0);
+        std::stable_sort(expected.begin(), expected.end(), [&](size_t a, size_t b) {
+            return flags == cv::SORT_DESCENDING ? keys[b] < keys[a] : keys[a] < keys[b];
+        });
+        EXPECT_EQ(orderOf<Backend>(src, flags), expected) << depth << " " << count;
+
+        cv::imgstats::TopKParams params;
+        params.smallest = flags == cv::SORT_ASCENDING;
+        typename Backend::Array best;
+        Backend::topK(Backend::put(src), cv::noArray(), best, 5, params);
+        EXPECT_EQ(samplesOf(Backend::get(best)), Order(expected.begin(), expected.begin() + 5))
+            << depth << " " << count;
+    }
+}
+
+TYPED_TEST(SortByKey, TakesTheIntegersOfOpenCv5)
+{
+    cv::RNG random(9);
+    for (const int count : {100, 200'000}) {
+        expectStableOrder<TypeParam, uint32_t>(CV_32U, count, random);
+        expectStableOrder<TypeParam, int64_t>(CV_64S, count, random);
+        expectStableOrder<TypeParam, uint64_t>(CV_64U, count, random);
+    }
+}
+#endif
 
 TYPED_TEST(SortByKey, GivesEmptyOutputsForNoKeys)
 {

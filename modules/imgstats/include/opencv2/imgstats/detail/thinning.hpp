@@ -7,14 +7,15 @@
 
 namespace cv::imgstats::detail {
 
-//! Whether thinning applies, and spares more than it costs.
+//! Whether thinning applies, and spares more than it costs. A median reads every point, and must not exceed the maximum
+//! by a rounding.
 inline bool isWorthThinning(const PoolJob& job)
 {
     constexpr int64_t kLeastEnlargement = 4;
-    constexpr int kFewestChannels = 16;
+    constexpr int kFewestChannels = 64;
     const Samples& samples = job.samples;
     return samples.resampling.given() && (job.gathered == Gathered::kPeak || job.gathered == Gathered::kTotal) &&
-           samples.channels >= kFewestChannels &&
+           job.medians.count == 0 && samples.channels >= kFewestChannels &&
            job.labeller.points >=
                kLeastEnlargement * samples.resampling.x.to * static_cast<int64_t>(samples.resampling.y.to);
 }
