@@ -26,7 +26,8 @@ void forEachCase(const Visit& visit)
 {
     std::atomic<int> next = numberIn("IMGSTATS_FIRST_CASE", 0);
     const int end = next + numberIn("IMGSTATS_CASES", 2000);
-    std::vector<std::future<void>> workers(std::max(std::thread::hardware_concurrency(), 1U));
+    const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+    std::vector<std::future<void>> workers(std::max(numberIn("IMGSTATS_THREADS", cores), 1));
     for (auto& worker : workers)
         worker = std::async(std::launch::async, [&] {
             for (int number = next++; number < end && !testing::Test::HasFailure(); number = next++)

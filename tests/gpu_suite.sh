@@ -13,8 +13,8 @@ fi
 (($#)) || exec "$binary" --gtest_brief=1 --gtest_filter='*Gpu*'
 
 # The tools serialise launches and slow kernels a hundredfold, which rules out tests of asynchrony and of huge arrays.
-# Failing to allocate is an API error to them.
-export IMGSTATS_CASES=${IMGSTATS_CASES:-200}
+# Failing to allocate is an API error to them, and racecheck stalls when many threads launch.
+export IMGSTATS_CASES=${IMGSTATS_CASES:-200} IMGSTATS_THREADS=1
 for tool in "$@"; do
     compute-sanitizer --tool "$tool" --error-exitcode 1 \
         "$binary" --gtest_brief=1 --gtest_filter='*Gpu*:-*Huge*:*Concurrent*:*OutOfMemory*'
