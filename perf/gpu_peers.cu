@@ -13,6 +13,7 @@ namespace perf {
 namespace {
 
 constexpr int kThreads = 256;
+constexpr int kKeysPerThread = 8;
 
 cudaStream_t rawStream()
 {
@@ -135,6 +136,17 @@ __global__ void gatherKernel(const int* order, int count, const float* a, const 
     }
 }
 
+template <class Key>
+__global__ void unifyNanKernel(const Key* keys, unsigned count, Key* unified)
+{
+    Key own[kKeysPerThread];
+    const unsigned first = blockIdx.x * kThreads * kKeysPerThread + threadIdx.x;
+    for (int i = 0; i < kKeysPerThread; ++i)
+        own[i] = keys[min(first + i * kThreads, count - 1)];
+    for (int i = 0; i < kKeysPerThread && first + i * kThreads < count; ++i)
+        unified[first + i * kThreads] = isnan(own[i]) ? NAN : own[i];
+}
+
 } // namespace
 
 Call cubMinMax(const GpuMat& src, GpuMat& ends)
@@ -190,6 +202,22 @@ Call cubSortPairs(const GpuMat& keys, const GpuMat& values, GpuMat& sortedKeys, 
         });
     });
     return call;
+}
+
+Call cubSortPairsWithNanLast(const GpuMat& keys, const GpuMat& values, GpuMat& sortedKeys, GpuMat& sortedValues)
+{
+    if (keys.depth() != CV_32F && keys.depth() != CV_64F)
+        return cubSortPairs(keys, values, sortedKeys, sortedValues);
+    const GpuMat unified(keys.size(), keys.type());
+    const Call sortPairs = cubSortPairs(unified, values, sortedKeys, sortedValues);
+    return [=] {
+        const int blocks = cv::divUp(keys.cols, kThreads * kKeysPerThread);
+        if (keys.depth() == CV_32F)
+            unifyNanKernel<<<blocks, kThreads, 0, rawStream()>>>(flat<float>(keys), keys.cols, flat<float>(unified));
+        else
+            unifyNanKernel<<<blocks, kThreads, 0, rawStream()>>>(flat<double>(keys), keys.cols, flat<double>(unified));
+        sortPairs();
+    };
 }
 
 Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys,

@@ -20,6 +20,10 @@ Call plainAtomicsSegmentPool(const GpuMat& src, const GpuMat& labels, GpuMat& ta
 //! For CV_8U, CV_16U, CV_32S, CV_32F or CV_64F keys, and 32-bit values. NaNs are ordered by their bits.
 Call cubSortPairs(const GpuMat& keys, const GpuMat& values, GpuMat& sortedKeys, GpuMat& sortedValues);
 
+//! Likewise, after a pass that gives all NaN one sign and payload. That puts them last and in order, but loses their
+//! bits.
+Call cubSortPairsWithNanLast(const GpuMat& keys, const GpuMat& values, GpuMat& sortedKeys, GpuMat& sortedValues);
+
 //! Sorts keys with their indices, and gathers two value arrays by them.
 Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, GpuMat& sortedKeys,
                       std::vector<GpuMat>& sortedValues);

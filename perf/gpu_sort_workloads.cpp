@@ -34,7 +34,7 @@ void sortWithTwoArrays(Contest& contest, int count, Shape shape)
 struct Pairs {
     Pairs(int count, int depth)
         : keys(1, count, depth), sortedKeys(1, count, depth), values{randomArray({count, 1}, CV_32F)},
-          theirs(1, count, CV_32F), byCub(cubSortPairs(keys, values[0], sortedKeys, theirs))
+          theirs(1, count, CV_32F)
     {}
 
     void sort() { cv::cuda::sortByKey(keys, values, sortedKeys, ours, stream()); }
@@ -50,7 +50,6 @@ struct Pairs {
     std::vector<GpuMat> values;
     std::vector<GpuMat> ours;
     GpuMat theirs;
-    Call byCub;
 };
 
 void sortPairs(Contest& contest, int depth, Shape shape)
@@ -58,7 +57,7 @@ void sortPairs(Contest& contest, int depth, Shape shape)
     Pairs pairs(32'000'000, depth);
     fillRandomly(pairs.keys, keysOf(depth, shape));
     contest.ours(2 * (bytesOf(pairs.keys) + bytesOf(pairs.theirs)), [&] { pairs.sort(); });
-    contest.peer("CUB", pairs.byCub);
+    contest.peer("CUB", cubSortPairs(pairs.keys, pairs.values[0], pairs.sortedKeys, pairs.theirs));
     pairs.verify(contest);
 }
 
@@ -109,9 +108,10 @@ void forEachKind(const GpuMat& keys, const std::function<void(const char*)>& tim
 void sweepPairs(Contest& contest, int count, int depth)
 {
     Pairs pairs(count, depth);
+    const Call byCub = cubSortPairsWithNanLast(pairs.keys, pairs.values[0], pairs.sortedKeys, pairs.theirs);
     forEachKind(pairs.keys, [&](const char* kind) {
         contest.variant(kind, [&] { pairs.sort(); });
-        contest.rival(kind, "CUB", pairs.byCub);
+        contest.rival(kind, "CUB", byCub);
     });
     pairs.verify(contest);
     if (count < 100'000'000) {
@@ -163,10 +163,11 @@ void addSortWorkloads()
 void addSortSweeps()
 {
     for (const int depth : {CV_32F, CV_64F, CV_32S, CV_8U, CV_16U})
-        for (const int count : {10, 1000, 4096, 6144, 100'000, 1 << 18, 1 << 20, 1 << 23, 32'000'000, 60'000'000})
+        for (const int count :
+             {10, 1000, 4096, 6144, 100'000, 1 << 18, 1 << 20, 3 << 20, 1 << 23, 32'000'000, 60'000'000})
             add(cv::format("Sweep/sort %s, %d pairs", cv::depthToString(depth), count), sweepPairs, count, depth);
     add("Sweep/sort a billion pairs, CV_32F", sweepPairs, 1'000'000'000, CV_32F);
-    for (const int length : {2, 8, 31, 63, 127, 255, 1023, 2047, 4000, 8000, 16384, 100'000, 1'000'000})
+    for (const int length : {2, 8, 31, 63, 127, 255, 1023, 2047, 4000, 8000, 16384, 25200, 49152, 100'000, 1'000'000})
         add(cv::format("Sweep/sort rows of %d", length), sweepRows, length);
 }
 

@@ -41,12 +41,14 @@ TEST_F(GpuSort, HugeAndSmallArraysAreStableOnBothSidesOfTheRadixSort)
 {
     cv::RNG random(1);
     for (const auto& [depth, length, descending] : {std::tuple{CV_8U, 1 << 8, false},
+                                                    {CV_16U, 4864, false},
                                                     {CV_8U, 1 << 12, true},
                                                     {CV_8S, 1 << 12, false},
                                                     {CV_16U, 1 << 18, false},
                                                     {CV_16F, 1 << 18, false},
                                                     {CV_32S, 1 << 21, false},
-                                                    {CV_32F, 1 << 23, true}})
+                                                    {CV_32F, 3 << 20, false},
+                                                    {CV_32F, 3 << 20, true}})
         for (const int extra : {0, 1})
             EXPECT_TRUE(sortsStably(randomMat({length + extra, 1}, depth, Fill::kAwkward, random), descending))
                 << depth << " " << extra;
@@ -75,6 +77,52 @@ TEST_F(GpuSort, RowsAreStableOnBothSidesOfEveryBlockSize)
             }
         }
     }
+}
+
+void expectRowsInOrder(const cv::Mat& row, int rows, bool descending)
+{
+    // Rows differ, so that one that reads from its neighbour is found out.
+    cv::Mat keys = cv::repeat(row, rows, 1);
+    keys.rowRange(0, rows - 1).colRange(0, row.cols / 2).setTo(1);
+    const int flags = cv::SORT_EVERY_ROW | (descending ? cv::SORT_DESCENDING : cv::SORT_ASCENDING);
+    cv::cuda::GpuMat indices;
+    cv::cuda::GpuMat sorted;
+    cv::cuda::sortIdx(Gpu::put(keys), indices, flags);
+    cv::cuda::sort(Gpu::put(keys), sorted, flags);
+    const cv::Mat order(reference::sortingOrder(row, descending), true);
+    EXPECT_TRUE(sameBits(Gpu::get(indices.row(rows - 1)), order.reshape(1, {1, row.cols})));
+    EXPECT_TRUE(sameBits(Gpu::get(sorted.row(rows - 1)), reference::reorderByKey(row, row, descending)));
+
+    cv::imgstats::TopKParams params;
+    params.smallest = !descending;
+    cv::cuda::topK(Gpu::put(keys), cv::noArray(), indices, row.cols / 3, params);
+    EXPECT_TRUE(sameBits(Gpu::get(indices.row(rows - 1)), reference::top(row, row.cols / 3, params, {}).indices));
+}
+
+TEST_F(GpuSort, HugeBatchesAreStableOnBothSidesOfTheSieve)
+{
+    cv::RNG random(4);
+    for (const int depth : {CV_8U, CV_16F, CV_32F, CV_64F}) {
+        const int tile = depth == CV_64F ? 12288 : 16384;
+        for (const int length : {tile + 1, 2 * tile + 1, 3 * tile, 3 * tile + 1}) {
+            for (const Fill fill : kAllFills) {
+                SCOPED_TRACE(testing::Message() << depth << " " << length);
+                expectRowsInOrder(randomMat({length, 1}, depth, fill, random), 40, random(2) == 0);
+            }
+        }
+    }
+}
+
+// A few of the buckets of so many rows overflow.
+TEST_F(GpuSort, HugeBatchesOfFullBucketsMatchTheCpu)
+{
+    cv::RNG random(5);
+    const cv::Mat keys = randomMat({45'500, 1000}, CV_32F, Fill::kOrdinary, random);
+    cv::cuda::GpuMat indices;
+    cv::Mat expected;
+    cv::cuda::sortIdx(Gpu::put(keys), indices, cv::SORT_EVERY_ROW);
+    cv::imgstats::sortIdx(keys, expected, cv::SORT_EVERY_ROW);
+    EXPECT_TRUE(sameBits(Gpu::get(indices), expected));
 }
 
 // These have buckets full enough that some overflow. The longest are past what the blocks of any card take.

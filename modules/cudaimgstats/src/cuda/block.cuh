@@ -32,6 +32,14 @@ __device__ Partial mergeByBlock(const Partial* partials, int count, int spacing 
     return mergeAcrossBlock<kThreads>(own);
 }
 
+//! Where this thread's consecutive items begin and end. An odd number keeps the threads in different banks.
+__device__ inline uint2 shareOfThread(uint32_t items)
+{
+    const uint32_t share = ceilDiv(items, blockDim.x) | 1;
+    const uint32_t begin = ::min(threadIdx.x * share, items);
+    return {begin, ::min(begin + share, items)};
+}
+
 template <class T>
 struct Prefix {
     T before;

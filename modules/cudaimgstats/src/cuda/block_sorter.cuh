@@ -41,6 +41,8 @@ public:
     static constexpr size_t kBytesPerSlot = sizeof(Entry) + sizeof(uint32_t) + sizeof(uint16_t);
     static constexpr size_t kSpareBytes = 16;
 
+    __host__ __device__ static size_t bytesFor(uint32_t capacity) { return capacity * kBytesPerSlot + kSpareBytes; }
+
     //! `capacity` is a multiple of 32.
     __device__ BlockSorter(void* memory, uint32_t capacity)
         : capacity_(capacity), entries_(static_cast<Entry*>(memory)),
@@ -57,7 +59,7 @@ public:
                                          Interval<Key> range)
     {
         const Key* bits = stagedBits();
-        Key keys[kMostPerThread];
+        Key keys[kMostPerThread] = {};
         uint32_t places[kMostPerThread];
         bool losesBits = false;
         clearCounters(count);
@@ -71,6 +73,12 @@ public:
                 }
             });
         });
+
+        if (range.lo == range.hi) {
+            losesBits = __syncthreads_or(losesBits) != 0;
+            keepOrder(range.lo, count);
+            return losesBits;
+        }
 
         const EvenBins<Key> even(range, count);
         uint32_t bins = even.total();
@@ -109,6 +117,8 @@ public:
 
 private:
     static constexpr uint32_t kMostInEvenBin = 24;
+    //! Repeats of a key that the sample missed share a bin. They are compared so many at a time.
+    static constexpr int kCrowd = 8;
 
     //! Calls `visit(index of the batch's first item, its slot)`. Unrolled, so that items can stay in registers.
     template <class Visit>
@@ -135,6 +145,10 @@ private:
     __device__ __forceinline__ uint32_t countInto(const Bins& bins, uint32_t count, const Key* keys, uint32_t* places)
     {
         uint32_t most = 0;
+        // Places left unset would stay alive through a second count, and spill.
+#pragma unroll
+        for (int i = 0; i < kMostPerThread; ++i)
+            places[i] = 0;
         forEachBatch(count, [&](int first, uint32_t slot) {
             uint32_t slots[kSortBatch];
 #pragma unroll
@@ -153,14 +167,22 @@ private:
         return most;
     }
 
+    //! Ends with a barrier.
+    __device__ __forceinline__ void keepOrder(Key key, uint32_t count)
+    {
+#pragma unroll 1
+        for (uint32_t slot = threadIdx.x; slot < count; slot += blockDim.x) {
+            entries_[slot] = Entry::of(key, slot);
+            order_[slot] = static_cast<uint16_t>(slot);
+        }
+        __syncthreads();
+    }
+
     __device__ uint32_t startOf(uint32_t bin) const { return reinterpret_cast<const uint16_t*>(counters_)[bin]; }
 
     __device__ __forceinline__ void turnCountsIntoStarts(uint32_t words)
     {
-        // An odd share keeps the threads in different banks.
-        const uint32_t share = ceilDiv(words, blockDim.x) | 1;
-        const uint32_t begin = ::min(threadIdx.x * share, words);
-        const uint32_t end = ::min(begin + share, words);
+        const auto [begin, end] = shareOfThread(words);
         uint32_t pairs = 0;
 #pragma unroll 4
         for (uint32_t i = begin; i < end; ++i)
@@ -183,6 +205,12 @@ private:
             uint32_t rank = startOf(own.binAndSlot >> 16);
             const Entry* other = entries_ + rank;
             const Entry* end = entries_ + startOf((own.binAndSlot >> 16) + 1);
+#pragma unroll 1
+            for (; other + kCrowd < end; other += kCrowd) {
+#pragma unroll
+                for (int i = 0; i < kCrowd; ++i)
+                    increaseIf(other[i].precedes(own), rank);
+            }
 #pragma unroll 1
             do {
                 const Entry first = other[0];

@@ -1,10 +1,10 @@
 // Rows that fit a block are sorted in one launch. A longer row takes two: blocks sort its tiles and cut them at
 // splitters, and then each bucket is gathered from the tiles and sorted again. The splitters are a sample, sorted in
-// the same way.
+// the same way. Many rows of a few buckets each skip the tiles.
 
 #include "primitives.hpp"
 #include "sort_runs.cuh"
-#include "sort_transfer.cuh"
+#include "sort_sieve.cuh"
 
 namespace cv::imgstats::gpu {
 namespace {
@@ -16,65 +16,6 @@ __device__ uint8_t* blockMemory()
     extern __shared__ uint4 memory[];
     return reinterpret_cast<uint8_t*>(memory);
 }
-
-//! Rows of one element from each of `length` stretches of a longer row, in their order.
-struct Sample {
-    Divisor length;
-    uint32_t fullLength;
-    uint64_t stride; //!< With 32 bits of fraction.
-
-    static Sample of(uint32_t length, uint32_t fullLength)
-    {
-        return {Divisor(length), fullLength, (uint64_t{fullLength} << 32) / length};
-    }
-
-    __device__ uint32_t indexInRow(uint32_t i) const
-    {
-        return (i * stride >> 32) + __umulhi(scramble(i), stride >> 32);
-    }
-    __device__ uint32_t indexOf(uint32_t i) const
-    {
-        const uint32_t row = length.divideUnlessOne(i);
-        return row * fullLength + indexInRow(i - row * static_cast<uint32_t>(length.value()));
-    }
-};
-
-//! The input, a sample of it, or a sample of that.
-struct Samples {
-    static constexpr int kMost = 3;
-
-    int count;
-    Sample nested[kMost];
-};
-
-class Stretch {
-public:
-    __device__ Stretch(const Samples& samples, uint32_t first) : samples_(samples), first_(first) {}
-
-    __device__ bool isDirect() const { return samples_.count == 0; }
-    __device__ uint32_t first() const { return first_; }
-    __device__ static uint32_t offsetOf(uint32_t slot) { return slot; }
-
-    __device__ uint32_t indexOf(uint32_t slot) const
-    {
-        uint32_t index = first_ + slot;
-#pragma unroll 1
-        for (int depth = samples_.count - 1; depth >= 0; --depth)
-            index = samples_.nested[depth].indexOf(index);
-        return index;
-    }
-
-private:
-    const Samples& samples_;
-    uint32_t first_;
-};
-
-//! For each row and bucket, its first element. Bucket 0 needs none.
-struct Splitters {
-    Sample sample;
-    Sequence keys;
-    const uint32_t* drawn; //!< Its place in the sample.
-};
 
 template <class Key>
 struct Pass {
@@ -93,13 +34,11 @@ __device__ __forceinline__ void cutTile(const Pass<Key>& pass, const BlockSorter
                                         uint32_t tile, uint32_t count)
 {
     const Tiles& tiles = pass.tiles;
-    const KeyCodec<Key>& codec = pass.transfer.codec;
 #pragma unroll 1
     for (uint32_t bucket = threadIdx.x; bucket <= tiles.buckets; bucket += blockDim.x) {
         const uint32_t splitter = row * tiles.buckets + ::min(bucket, tiles.buckets - 1);
-        const Key key = codec.encode(codec.load(pass.splitters.keys.at(splitter)));
-        const int slot =
-            static_cast<int>(pass.splitters.sample.indexInRow(pass.splitters.drawn[splitter]) - tile * tiles.length);
+        const Key key = pass.splitters.keyAt(pass.transfer.codec, splitter);
+        const int slot = static_cast<int>(pass.splitters.indexInRow(splitter) - tile * tiles.length);
         const auto isBelow = [&](uint32_t rank) {
             const auto entry = sorter[rank];
             return comesFirst(entry.key(), entry.slot(), key, ::max(slot, 0));
@@ -142,31 +81,44 @@ __global__ void __launch_bounds__(kMostThreads) stretchKernel(const __grid_const
     }
 }
 
-template <class Key>
-__global__ void __launch_bounds__(kMostThreads) bucketKernel(const __grid_constant__ Pass<Key> pass)
+template <class Key, class Bucket>
+__device__ __forceinline__ void sortBucket(const Pass<Key>& pass, Bucket bucket)
 {
-    using Sorter = BlockSorter<Key>;
     releaseSuccessor();
-    Sorter sorter(blockMemory(), pass.capacity);
-    Bucket<Key> bucket(pass.tiles, pass.transfer.codec, pass.transfer.keys.from,
-                       blockMemory() + pass.capacity * Sorter::kBytesPerSlot + Sorter::kSpareBytes, pass.capacity);
+    BlockSorter<Key> sorter(blockMemory(), pass.capacity);
+    const Pieces<Key> pieces(pass.transfer, pass.capacity);
+    const uint32_t row = blockIdx.x / pass.tiles.buckets;
+    const uint32_t inRow = blockIdx.x - row * pass.tiles.buckets;
     awaitPredecessor();
-    const KeyCodec<Key>& codec = pass.transfer.codec;
-    const uint32_t inRow = blockIdx.x - bucket.row * pass.tiles.buckets;
     Interval<Key> range;
     if (inRow > 0 && inRow + 1 < pass.tiles.buckets)
-        range = {codec.encode(codec.load(pass.splitters.keys.at(blockIdx.x))),
-                 codec.encode(codec.load(pass.splitters.keys.at(blockIdx.x + 1)))};
+        range = {pass.splitters.keyAt(pass.transfer.codec, blockIdx.x),
+                 pass.splitters.keyAt(pass.transfer.codec, blockIdx.x + 1)};
     do {
-        const auto [count, before] = bucket.findPiece();
+        const auto [count, before] = pieces.findIn(bucket);
         if (before >= pass.selection.kept)
             return;
         if (count == 0)
             continue;
-        BlockTransfer<Key, Bucket<Key>> transfer(pass.transfer, bucket, sorter, count);
+        BlockTransfer<Key, Bucket> transfer(pass.transfer, bucket, sorter, count);
         transfer.sort(RowDivisor(count), range);
-        transfer.deliver({pass.selection, bucket.row, before, RowDivisor(count)}, 0);
-    } while (bucket.advance());
+        transfer.deliver({pass.selection, row, before, RowDivisor(count)}, 0);
+    } while (pieces.advance());
+}
+
+template <class Key>
+__global__ void __launch_bounds__(kMostThreads) runsKernel(const __grid_constant__ Pass<Key> pass)
+{
+    sortBucket(pass, Runs<Key>(pass.transfer, pass.tiles, blockMemory() + BlockSorter<Key>::bytesFor(pass.capacity),
+                               pass.capacity));
+}
+
+template <class Key>
+__global__ void __launch_bounds__(kMostThreads) sieveKernel(const __grid_constant__ Pass<Key> pass)
+{
+    sortBucket(pass,
+               Sieve<Key>(pass.transfer, pass.splitters, pass.tiles.buckets, reinterpret_cast<Key*>(blockMemory()),
+                          blockMemory() + BlockSorter<Key>::bytesFor(pass.capacity), pass.capacity));
 }
 
 template <class Key>
@@ -176,20 +128,9 @@ public:
 
     explicit Planner(const Device& device) : device_(device) {}
 
-    //! With as many such blocks on a multiprocessor as its registers allow, and room for a run in every fourth slot.
-    uint32_t capacityOf(int threads, bool hasRuns) const
-    {
-        constexpr size_t kOverhead = 1024 + kStaticSharedBytes;
-        const size_t bytes =
-            (device_.sharedBytesPerBlock + kOverhead) * threads / kMostThreads - kOverhead - Sorter::kSpareBytes;
-        const size_t perWarp =
-            kWarpSize * Sorter::kBytesPerSlot + (hasRuns ? Bucket<Key>::sharedBytes(kWarpSize, kWarpSize / 4) : 0);
-        return std::min<uint32_t>(bytes / perWarp * kWarpSize, threads * Sorter::kMostPerThread);
-    }
-
     int64_t longestRow(int threads) const
     {
-        const int64_t capacity = capacityOf(threads, true);
+        const int64_t capacity = capacityWithRuns(threads);
         return std::min(capacity * std::min<int64_t>(capacity / 4, Tiles::kMostPerRow),
                         (int64_t{1} << Tiles::kLengthBits) - 1);
     }
@@ -198,15 +139,34 @@ public:
     {
         const uint32_t length = pass.tiles.rowLength;
         constexpr uint32_t kLongestLoneRow = 6144;
-        const bool fillsDevice = 2 * pass.rows >= static_cast<uint32_t>(device_.multiprocessors);
-        if (length <= std::min<uint32_t>(capacityOf(kMostThreads, false), fillsDevice ? UINT32_MAX : kLongestLoneRow))
+        constexpr uint32_t kMostSievedTiles = 3;
+        static_assert(kMostSievedTiles * kMostThreads * Sorter::kMostPerThread <= Sieve<Key>::kLongestRow);
+        const uint32_t tiles = ceilDiv(length, capacityOf(kMostThreads));
+        const bool fillsDevice = 2 * uint64_t{pass.rows} * tiles >= static_cast<uint32_t>(device_.multiprocessors);
+        if (tiles == 1 && (fillsDevice || length <= kLongestLoneRow))
             sortWholeRows(workspace, pass, start);
+        else if (tiles <= kMostSievedTiles && fillsDevice && pass.samples.count == 0)
+            sortSieved(workspace, pass, start);
         else
             sortTiles(workspace, pass, start);
     }
 
 private:
-    static size_t sorterBytes(uint32_t capacity) { return capacity * Sorter::kBytesPerSlot + Sorter::kSpareBytes; }
+    //! With as many such blocks on a multiprocessor as its registers allow. `extraBytes` go with every 32 slots.
+    uint32_t capacityOf(int threads, size_t extraBytes = 0) const
+    {
+        constexpr size_t kOverhead = 1024 + kStaticSharedBytes;
+        const size_t bytes =
+            (device_.sharedBytesPerBlock + kOverhead) * threads / kMostThreads - kOverhead - Sorter::kSpareBytes;
+        const size_t perWarp = kWarpSize * Sorter::kBytesPerSlot + extraBytes;
+        return std::min<uint32_t>(bytes / perWarp * kWarpSize, threads * Sorter::kMostPerThread);
+    }
+
+    //! With room for a run in every fourth slot.
+    uint32_t capacityWithRuns(int threads) const
+    {
+        return capacityOf(threads, Runs<Key>::sharedBytes(kWarpSize, kWarpSize / 4));
+    }
 
     //! What a block gets if all run at once, beside one that sorts the splitters.
     int64_t shareOf(const Pass<Key>& pass, int threads) const
@@ -220,17 +180,50 @@ private:
         const uint32_t length = pass.tiles.rowLength;
         int threads = 256;
         // Where the device has room, more threads finish a row sooner.
-        while (threads < kMostThreads &&
-               (capacityOf(threads, false) < length ||
-                (length > threads * uint32_t{kSortBatch} && shareOf(pass, 2 * threads) <= length)))
+        while (threads < kMostThreads && (capacityOf(threads) < length || (length > threads * uint32_t{kSortBatch} &&
+                                                                           shareOf(pass, 2 * threads) <= length)))
             threads *= 2;
         pass.rowsPerBlock = std::max<uint32_t>(
-            std::min<int64_t>(capacityOf(threads, false), std::max<int64_t>(shareOf(pass, threads), 2 * threads)) /
-                length,
-            1);
+            std::min<int64_t>(capacityOf(threads), std::max<int64_t>(shareOf(pass, threads), 2 * threads)) / length, 1);
         pass.capacity = ceilDiv(pass.rowsPerBlock * length, kWarpSize) * kWarpSize;
         enqueue(workspace, start, stretchKernel<Key>,
-                {ceilDiv(pass.rows, pass.rowsPerBlock), threads, sorterBytes(pass.capacity)}, pass);
+                {ceilDiv(pass.rows, pass.rowsPerBlock), threads, Sorter::bytesFor(pass.capacity)}, pass);
+    }
+
+    //! Takes two arrays from the scratch.
+    void drawSplitters(Workspace& workspace, Pass<Key>& pass, uint32_t drawnPerBucket, Carver& scratch,
+                       Start start) const
+    {
+        const Sequence keys(scratch.next<uint8_t>(), pass.transfer.codec.bytes);
+        auto* drawn = scratch.next<uint32_t>();
+        const uint32_t length = pass.tiles.buckets * drawnPerBucket;
+        pass.splitters = {Sample::of(length, pass.tiles.rowLength), keys, drawn};
+
+        Pass<Key> drawing = pass;
+        drawing.transfer = {pass.transfer.codec, {pass.transfer.keys.from, keys}, 1, {{{}, {drawn, sizeof(uint32_t)}}}};
+        drawing.tiles = {length, 0, 0, 0, nullptr};
+        drawing.selection = Selection::of(length, 0, drawnPerBucket);
+        CV_Assert(drawing.samples.count < Samples::kMost);
+        drawing.samples.nested[drawing.samples.count++] = pass.splitters.sample;
+        sort(workspace, drawing, start);
+    }
+
+    void sortSieved(Workspace& workspace, Pass<Key> pass, Start start) const
+    {
+        using Offset = typename Sieve<Key>::Offset;
+        // Each bucket costs a look at the whole row, so they are full, and a large sample keeps them even.
+        constexpr int kThreads = kMostThreads / 2;
+        constexpr uint32_t kFillPercent = 80;
+        constexpr uint32_t kDrawnPerBucket = 128;
+        pass.capacity = capacityOf(kThreads, kWarpSize * sizeof(Offset));
+        pass.tiles.buckets = ceilDiv(pass.tiles.rowLength, pass.capacity * kFillPercent / 100);
+        const size_t splitters = size_t{pass.rows} * pass.tiles.buckets;
+        Carver scratch(workspace, {splitters * pass.transfer.codec.bytes, splitters * sizeof(uint32_t)});
+        drawSplitters(workspace, pass, kDrawnPerBucket, scratch, start);
+        launchChained(workspace, sieveKernel<Key>,
+                      {static_cast<int64_t>(splitters), kThreads,
+                       Sorter::bytesFor(pass.capacity) + pass.capacity * sizeof(Offset)},
+                      pass);
     }
 
     void sortTiles(Workspace& workspace, Pass<Key> pass, Start start) const
@@ -240,8 +233,8 @@ private:
         Tiles& tiles = pass.tiles;
         // Larger blocks make longer runs, but leave a multiprocessor nothing to do while they wait for memory.
         const int threads = tiles.rowLength > longestRow(kMostThreads / 2) * 2 / 5 ? kMostThreads : kMostThreads / 2;
-        pass.capacity = capacityOf(threads, true);
-        const int64_t share = std::max<int64_t>(shareOf(pass, threads), kShortestTile);
+        pass.capacity = capacityWithRuns(threads);
+        const int64_t share = std::max(shareOf(pass, threads), kShortestTile);
         tiles.perRow = ceilDiv<uint32_t>(tiles.rowLength, std::min<int64_t>(share, pass.capacity));
         tiles.length = ceilDiv(tiles.rowLength, tiles.perRow);
         tiles.perRow = ceilDiv(tiles.rowLength, tiles.length);
@@ -256,22 +249,11 @@ private:
         const size_t cuts = size_t{pass.rows} * tiles.perRow * (tiles.buckets + 1);
         const size_t keyBytes = pass.transfer.codec.bytes;
         Carver scratch(workspace, {count * keyBytes, count * pass.transfer.words * sizeof(uint32_t),
-                                   splitters * keyBytes, splitters * sizeof(uint32_t), cuts * sizeof(uint16_t)});
+                                   cuts * sizeof(uint16_t), splitters * keyBytes, splitters * sizeof(uint32_t)});
         const Sequence keys(scratch.next<uint8_t>(), keyBytes);
         auto* words = scratch.next<uint32_t>();
-        const Sequence splitterKeys(scratch.next<uint8_t>(), keyBytes);
-        auto* drawn = scratch.next<uint32_t>();
         tiles.cuts = scratch.next<uint16_t>();
-        pass.splitters = {Sample::of(tiles.buckets * drawnPerBucket, tiles.rowLength), splitterKeys, drawn};
-
-        Pass<Key> drawing = pass;
-        drawing.transfer = {
-            pass.transfer.codec, {pass.transfer.keys.from, splitterKeys}, 1, {{{}, {drawn, sizeof(uint32_t)}}}};
-        drawing.tiles = {tiles.buckets * drawnPerBucket, 0, 0, 0, nullptr};
-        drawing.selection = Selection::of(drawing.tiles.rowLength, 0, drawnPerBucket);
-        CV_Assert(drawing.samples.count < Samples::kMost);
-        drawing.samples.nested[drawing.samples.count++] = pass.splitters.sample;
-        sort(workspace, drawing, start);
+        drawSplitters(workspace, pass, drawnPerBucket, scratch, start);
 
         Pass<Key> first = pass;
         first.selection = Selection::of(tiles.rowLength, 0);
@@ -280,10 +262,10 @@ private:
             first.transfer.cargo[word].to = pass.transfer.cargo[word].from = {words + word * count, sizeof(uint32_t)};
         first.capacity = ceilDiv(tiles.length, kWarpSize) * kWarpSize;
         launchChained(workspace, stretchKernel<Key>,
-                      {int64_t{pass.rows} * tiles.perRow, threads, sorterBytes(first.capacity)}, first);
-        launchChained(workspace, bucketKernel<Key>,
+                      {int64_t{pass.rows} * tiles.perRow, threads, Sorter::bytesFor(first.capacity)}, first);
+        launchChained(workspace, runsKernel<Key>,
                       {static_cast<int64_t>(splitters), threads,
-                       sorterBytes(pass.capacity) + Bucket<Key>::sharedBytes(pass.capacity, tiles.perRow)},
+                       Sorter::bytesFor(pass.capacity) + Runs<Key>::sharedBytes(pass.capacity, tiles.perRow)},
                       pass);
     }
 
@@ -298,10 +280,14 @@ bool suitsBlocks(const Device& device, const Sorting& sorting)
     // behind where keys must be rewritten for it, and further where it must take rows one by one or fetch cargo
     // afterwards.
     constexpr int64_t kLongest[3][4] = {{1 << 8, 1 << 18, 1 << 21, INT_MAX},
-                                        {1 << 12, 1 << 18, 1 << 23, INT_MAX},
+                                        {1 << 12, 1 << 18, 3 << 20, INT_MAX},
                                         {1 << 20, 1 << 21, INT_MAX, INT_MAX}};
     const SortJob& job = sorting;
     const int handicap = job.rows > 1 || sorting.words > 1 ? 2 : (radixTakesAsIs(job.order) ? 0 : 1);
+    // One block of CUB's takes this many, and needs only a pass or two for narrow keys.
+    constexpr uint32_t kLongestInOneRadixBlock = 4864;
+    if (handicap == 0 && job.order.bytes <= 2 && job.length <= kLongestInOneRadixBlock && !job.indices.given())
+        return false;
     const int64_t forSpeed = kLongest[handicap][bitsFor(job.order.bytes) - 1];
     const int64_t forRoom = job.order.bytes == 8 ? Planner<uint64_t>(device).longestRow(kMostThreads)
                                                  : Planner<uint32_t>(device).longestRow(kMostThreads);

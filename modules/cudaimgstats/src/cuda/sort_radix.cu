@@ -65,7 +65,8 @@ struct Census {
 using Scan = cub::BlockScan<uint64_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
 
 template <class Bits>
-__global__ void __launch_bounds__(kThreads) encodeKernel(KeyCodec<Key<Bits>> codec, Row src, Bits* keys, Census census)
+__global__ void __launch_bounds__(kThreads)
+    encodeKernel(KeyCodec<Key<Bits>> codec, Bits bias, Row src, Bits* keys, Census census)
 {
     __shared__ Scan::TempStorage storage;
     Bits bits[kPerThread];
@@ -78,7 +79,7 @@ __global__ void __launch_bounds__(kThreads) encodeKernel(KeyCodec<Key<Bits>> cod
     for (int i = 0; i < kPerThread; ++i) {
         const auto key = codec.encode(bits[i]);
         if (indexOf(i) < src.length) {
-            keys[indexOf(i)] = static_cast<Bits>(key);
+            keys[indexOf(i)] = static_cast<Bits>(key ^ bias);
             counts += Census::one(Census::kindOf(codec, key));
         }
         losesBits |= codec.loses(bits[i]);
@@ -95,8 +96,14 @@ __global__ void __launch_bounds__(kThreads) encodeKernel(KeyCodec<Key<Bits>> cod
 }
 
 template <class Bits>
-__global__ void __launch_bounds__(kThreads) decodeKernel(KeyCodec<Key<Bits>> codec, const Bits* keys, Row dst)
+__global__ void __launch_bounds__(kThreads)
+    decodeKernel(KeyCodec<Key<Bits>> codec, Bits bias, const Bits* keys, Row dst)
 {
+    // With a bias, the keys from zero up to infinity are the numbers themselves.
+    const int64_t first = int64_t{blockIdx.x} * kTileLength;
+    if (bias != 0 && keys == &dst.at<Bits>(0) &&
+        __syncthreads_and(dst.at<Bits>(first + (threadIdx.x % 2) * (kTileLength - 1)) <= codec.infinity) != 0)
+        return;
     Bits own[kPerThread] = {};
 #pragma unroll
     for (int i = 0; i < kPerThread; ++i)
@@ -105,7 +112,7 @@ __global__ void __launch_bounds__(kThreads) decodeKernel(KeyCodec<Key<Bits>> cod
 #pragma unroll
     for (int i = 0; i < kPerThread; ++i)
         if (indexOf(i) < dst.length)
-            dst.at<Bits>(indexOf(i)) = static_cast<Bits>(codec.decode(own[i]));
+            dst.at<Bits>(indexOf(i)) = static_cast<Bits>(codec.decode(own[i] ^ bias));
 }
 
 template <class Bits>
@@ -143,12 +150,13 @@ __global__ void __launch_bounds__(kThreads) numberKernel(uint32_t* numbers, uint
             numbers[indexOf(i)] = static_cast<uint32_t>(indexOf(i));
 }
 
-//! An array on its way through CUB, which reads and writes the caller's memory wherever it can.
+//! An array on its way through CUB, which reads and writes the caller's memory wherever it can. A `bias` makes the keys
+//! signed.
 template <class Bits>
 class Passage {
 public:
-    Passage(Workspace& workspace, const KeyCodec<Key<Bits>>& codec, Row from, Row to)
-        : workspace_(workspace), codec_(codec), from_(from), to_(to)
+    Passage(Workspace& workspace, const KeyCodec<Key<Bits>>& codec, Row from, Row to, Bits bias = 0)
+        : workspace_(workspace), codec_(codec), bias_(bias), from_(from), to_(to)
     {
         in = codec.changesNothing() ? from.packed<Bits>() : nullptr;
         out = to.length == from.length ? to.packed<Bits>() : nullptr;
@@ -161,7 +169,7 @@ public:
     void finish() const
     {
         if (to_.all.given() && (!codec_.changesNothing() || out != to_.packed<Bits>()))
-            launch(workspace_, decodeKernel<Bits>, to_.extent(), codec_, out, to_);
+            launch(workspace_, decodeKernel<Bits>, to_.extent(), codec_, bias_, out, to_);
         if (census_.counts != nullptr)
             launch(workspace_, restoreKernel<Bits>, from_.extent(), codec_, from_, to_, census_);
     }
@@ -181,7 +189,7 @@ private:
         if (codec_.isFloating() && to_.all.given())
             census_ = {workspace_.allocate<uint32_t>(Census::kKinds * extent.blocks),
                        workspace_.allocate<bool>(extent.blocks)};
-        launch(workspace_, encodeKernel<Bits>, extent, codec_, from_, prepared, census_);
+        launch(workspace_, encodeKernel<Bits>, extent, codec_, bias_, from_, prepared, census_);
         if (census_.counts != nullptr)
             sumBefore(workspace_, census_.counts, Census::kKinds * extent.blocks);
         return prepared;
@@ -189,6 +197,7 @@ private:
 
     Workspace& workspace_;
     KeyCodec<Key<Bits>> codec_;
+    Bits bias_;
     Row from_;
     Row to_;
     Census census_{};
@@ -203,9 +212,13 @@ void sortRow(Workspace& workspace, const Sorting& sorting, uint32_t row)
     KeyOrder order = sorting.order;
     const bool isSigned =
         radixTakesAsIs(order) && std::exchange(order.kind, KeyOrder::Kind::kUnsigned) == KeyOrder::Kind::kSigned;
-    const Passage<Bits> keys(workspace, order.codec<Key<Bits>>(), input(sorting.keys), output(sorting.sortedKeys));
+    // Rising floats that are not negative sort as integers do, and so need no decoding.
+    const bool isBiased = sizeof(Bits) == 4 && order.kind == KeyOrder::Kind::kFloating && !order.descending;
+    const auto codec = order.codec<Key<Bits>>();
+    const Passage<Bits> keys(workspace, codec, input(sorting.keys), output(sorting.sortedKeys),
+                             isBiased ? codec.sign : 0);
     const auto sortWith = [&](const uint32_t* values, uint32_t* sortedValues) {
-        if (isSigned)
+        if (isSigned || isBiased)
             sortInto(workspace, reinterpret_cast<const int32_t*>(keys.in), reinterpret_cast<int32_t*>(keys.out), values,
                      sortedValues, sorting.length);
         else

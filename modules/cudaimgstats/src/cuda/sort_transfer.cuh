@@ -3,8 +3,8 @@
 // Brings a block's keys to its sorter, and takes them and their cargo to their places. Each move has a loop for evenly
 // spaced elements, in a few instructions, and one for any.
 //
-// A source gives the index of a slot in the input by `indexOf(slot)`. If it `isDirect()`, that is `first() +
-// offsetOf(slot)`.
+// A source gives the index of a slot in the input by `indexOf(slot)`. If `evenIn(array, count)` has data, the
+// slot's element is at `offsetOf(slot)` in that.
 
 #include <cuda_pipeline.h>
 
@@ -20,6 +20,8 @@ struct Transfer {
     Cargo keys;
     int words;
     Cargo cargo[Sorting::kMostWords];
+
+    __device__ Key keyAt(uint32_t index) const { return codec.encode(codec.load(keys.from.at(index))); }
 };
 
 //! The outputs have every `stride`-th of the first `kept` of each row.
@@ -44,6 +46,42 @@ struct Destination {
     RowDivisor rows;
 };
 
+//! Starts a copy to shared memory. Waiting for the pipeline and a barrier complete it.
+template <class Source, class Bits>
+__device__ __forceinline__ void stage(const Source& source, uint32_t count, const Sequence& array,
+                                      const KeyCodec<Bits>& codec, Bits* staged)
+{
+    const Sequence::Even even = codec.bytes == sizeof(Bits) ? source.evenIn(array, count) : Sequence::Even{};
+    if (even.data != nullptr) {
+#pragma unroll 1
+        for (uint32_t slot = firstOfBatch(); slot < count; slot += kSortBatch * blockDim.x) {
+            uint32_t offsets[kSortBatch];
+#pragma unroll
+            for (int i = 0; i < kSortBatch; ++i)
+                offsets[i] = source.offsetOf(::min(slot + i * kWarpSize, count - 1));
+#pragma unroll
+            for (int i = 0; i < kSortBatch; ++i)
+                if (slot + i * kWarpSize < count)
+                    __pipeline_memcpy_async(staged + slot + i * kWarpSize, even.at(offsets[i]), sizeof(Bits));
+        }
+        __pipeline_commit();
+        return;
+    }
+#pragma unroll 1
+    for (uint32_t first = threadIdx.x; first < count; first += kSortBatch * blockDim.x) {
+        const uint8_t* addresses[kSortBatch];
+#pragma unroll
+        for (int i = 0; i < kSortBatch; ++i)
+            addresses[i] = array.at(source.indexOf(::min(first + i * blockDim.x, count - 1)));
+        Bits bits[kSortBatch] = {};
+        codec.loadAll(addresses, bits);
+#pragma unroll
+        for (int i = 0; i < kSortBatch; ++i)
+            if (first + i * blockDim.x < count)
+                staged[first + i * blockDim.x] = bits[i];
+    }
+}
+
 template <class Key, class Source>
 class BlockTransfer {
 public:
@@ -54,12 +92,12 @@ public:
 
     __device__ __forceinline__ void sort(RowDivisor rows, Interval<Key> range)
     {
-        stage(transfer_.keys.from, transfer_.codec, sorter_.stagedBits());
+        stage(source_, count_, transfer_.keys.from, transfer_.codec, sorter_.stagedBits());
         __pipeline_wait_prior(0);
         losesBits_ = sorter_.sort(transfer_.codec, count_, rows, range);
     }
 
-    //! `firstIndex` is that of slot 0 in its row.
+    //! `firstIndex` is that of offset 0 in its row.
     __device__ __forceinline__ void deliver(const Destination& destination, uint32_t firstIndex) const
     {
         const KeyCodec<uint32_t> word;
@@ -69,8 +107,9 @@ public:
             const Cargo& cargo = transfer_.cargo[i];
             if (i > 0)
                 __syncthreads();
+            // Reading it by rank from global memory would take a sector for each word.
             if (cargo.from.given())
-                stage(cargo.from, word, sorter_.spareWords());
+                stage(source_, count_, cargo.from, word, sorter_.spareWords());
             if (i == 0 && transfer_.keys.to.given())
                 deliverKeys(destination);
             if (cargo.from.given()) {
@@ -79,50 +118,14 @@ public:
                 put(destination, cargo.to, word, [&](uint32_t rank) { return words[sorter_[rank].slot()]; });
             } else if (cargo.to.given()) {
                 put(destination, cargo.to, word, [&](uint32_t rank) {
-                    return firstIndex + sorter_[rank].slot() - destination.rows.rowOf(rank) * destination.rows.length;
+                    return firstIndex + source_.offsetOf(sorter_[rank].slot()) -
+                           destination.rows.rowOf(rank) * destination.rows.length;
                 });
             }
         }
     }
 
 private:
-    //! Cargo is staged because reading it by rank from global memory would take a sector for each word.
-    template <class Bits>
-    __device__ __forceinline__ void stage(const Sequence& array, const KeyCodec<Bits>& codec, Bits* staged) const
-    {
-        const Sequence::Even even = source_.isDirect() && codec.bytes == sizeof(Bits)
-                                        ? array.evenFrom(source_.first(), count_)
-                                        : Sequence::Even{};
-        if (even.data != nullptr) {
-#pragma unroll 1
-            for (uint32_t slot = firstOfBatch(); slot < count_; slot += kSortBatch * blockDim.x) {
-                uint32_t offsets[kSortBatch];
-#pragma unroll
-                for (int i = 0; i < kSortBatch; ++i)
-                    offsets[i] = source_.offsetOf(::min(slot + i * kWarpSize, count_ - 1));
-#pragma unroll
-                for (int i = 0; i < kSortBatch; ++i)
-                    if (slot + i * kWarpSize < count_)
-                        __pipeline_memcpy_async(staged + slot + i * kWarpSize, even.at(offsets[i]), sizeof(Bits));
-            }
-            __pipeline_commit();
-            return;
-        }
-#pragma unroll 1
-        for (uint32_t first = threadIdx.x; first < count_; first += kSortBatch * blockDim.x) {
-            const uint8_t* addresses[kSortBatch];
-#pragma unroll
-            for (int i = 0; i < kSortBatch; ++i)
-                addresses[i] = array.at(source_.indexOf(::min(first + i * blockDim.x, count_ - 1)));
-            Bits bits[kSortBatch] = {};
-            codec.loadAll(addresses, bits);
-#pragma unroll
-            for (int i = 0; i < kSortBatch; ++i)
-                if (first + i * blockDim.x < count_)
-                    staged[first + i * blockDim.x] = bits[i];
-        }
-    }
-
     template <class Bits, class BitsAt>
     __device__ __forceinline__ void put(const Destination& destination, const Sequence& array,
                                         const KeyCodec<Bits>& codec, BitsAt bitsAt) const
