@@ -168,6 +168,30 @@ TYPED_TEST(SegmentPool, TakesFloatExtremesIntoALongTableWithoutPadding)
     }
 }
 
+// So many pixels that the GPU passes over those which cannot beat what it has found.
+TYPED_TEST(SegmentPool, FindsTheExtremesOfCrowdedScatteredSegments)
+{
+    constexpr int kSegments = 3000;
+    cv::RNG random(14);
+    for (const int type : {CV_32FC1, CV_32FC3, CV_32FC4, CV_16SC4}) {
+        const cv::Size size(1001, CV_MAT_CN(type) == 1 ? 2500 : 1200);
+        const cv::Mat labels = uniformMat(size, CV_32S, -2, kSegments + 2, random);
+        cv::Mat src = randomMat(size, type, Fill::kOrdinary, random);
+        src.row(size.height / 2).setTo(kNaN);
+        const reference::Grouped grouped = reference::bySegment(src, labels, kSegments);
+        for (const PoolOp op : {POOL_MAX, POOL_MIN}) {
+            Guarded<TypeParam> padded({src.channels(), kSegments}, src.depth(), 1);
+            TypeParam::segmentPool(TypeParam::put(src), TypeParam::put(labels), padded.roi, kSegments, op);
+            EXPECT_TRUE(reference::pools(padded.content(), grouped, op)) << type;
+            EXPECT_TRUE(reference::pools(pooled<TypeParam>(src, labels, kSegments, op), grouped, op)) << type;
+            const typename TypeParam::Array memory(1, kSegments * src.channels() + 1, src.depth());
+            auto unaligned = memory.colRange(1, memory.cols).reshape(1, kSegments);
+            TypeParam::segmentPool(TypeParam::put(src), TypeParam::put(labels), unaligned, kSegments, op);
+            EXPECT_TRUE(reference::pools(TypeParam::get(unaligned), grouped, op)) << type;
+        }
+    }
+}
+
 TYPED_TEST(SegmentPool, TakesTheMedianOfSegmentsOfEverySize)
 {
     cv::RNG random(11);

@@ -10,7 +10,8 @@ namespace {
 
 // Grouping costs about two atomics a point. From this many channels on, summing by atomics costs more, unless labels
 // are coherent, which the host cannot know.
-constexpr int kFewestGroupedChannels = 8;
+constexpr int kFewestGroupedPlanes = 8;
+constexpr int kFewestGroupedChannels = 9;
 
 enum class Strategy : uint8_t { kStrips, kTiles, kGroups };
 
@@ -27,11 +28,14 @@ Strategy strategyFor(const Device& device, const PoolJob& job, bool planned)
         return sizeof(Peak) * job.labeller.segments * channels <= device.l2Bytes;
     };
     const bool interleaved = samples.layout.isInterleaved();
-    const bool wide = samples.channels >= kFewestGroupedChannels;
+    const bool wide = samples.channels >= (interleaved ? kFewestGroupedChannels : kFewestGroupedPlanes);
     const bool isSparse = job.labeller.points <= 2 * int64_t{job.labeller.segments};
     const bool fitsKeys = int64_t{job.labeller.segments} * (interleaved ? samples.channels : 1) <= INT_MAX;
     const bool inPlanes = isInWholePlanes(samples.layout);
-    if (peak && inPlanes && isCached(kNarrowestTile))
+    // A tile that is half empty costs as much as a full one, and small tables leave its atomics nothing to save.
+    constexpr int kMostCellsOfSmallTable = 1 << 12;
+    const bool wastesTiles = 2 * samples.channels <= kNarrowestTile && job.labeller.segments <= kMostCellsOfSmallTable;
+    if (peak && inPlanes && isCached(kNarrowestTile) && !wastesTiles)
         return Strategy::kTiles;
     if (isSparse && fitsKeys && accumulatesInResult(job))
         return Strategy::kStrips;

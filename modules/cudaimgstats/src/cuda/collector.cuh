@@ -58,7 +58,7 @@ public:
         }
     }
 
-    //! By the whole block, last of all.
+    //! By the whole block, last of all. Peaks may be drained before that too.
     template <class Table>
     __device__ void drain(const Table& table)
     {

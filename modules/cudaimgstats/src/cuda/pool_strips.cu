@@ -1,5 +1,6 @@
 // Pools by label. A thread gathers a run of one label in registers, and parks it when the label changes, in case it
-// comes back. A warp hands over its parked runs only when one of its threads needs the room.
+// comes back. A warp hands over its parked runs only when one of its threads needs the room. Where labels are
+// scattered, a maximum first passes over the pixels that cannot raise it.
 
 #include "collector.cuh"
 #include "strip_tables.cuh"
@@ -31,6 +32,33 @@ struct SampleSource {
 
     __device__ void addTo(Partial& partial, int row, int channel) { partial.add(values_[row][channel], 0); }
 
+    /** Empties each row that cannot raise its peaks in the table, and gives it the label before it, so that it ends no
+    run. Peaks only rise, so it does no harm to read old ones from the L1 cache. */
+    template <class Table, class KeyOf>
+    __device__ __forceinline__ void sift(const Table& table, KeyOf keyOf, int labelBefore, int (&labels)[kRows])
+    {
+        using Words = ChannelGroup<uint32_t, kChannels>;
+        Words peaks[kRows];
+        __builtin_assume(__isGlobal(table.words) != 0);
+#pragma unroll
+        for (int i = 0; i < kRows; ++i)
+            peaks[i] = reinterpret_cast<const Words*>(table.words)[::max(keyOf(labels[i]), 0)];
+#pragma unroll
+        for (int i = 0; i < kRows; ++i) {
+            bool isBeaten = true;
+#pragma unroll
+            for (int c = 0; c < kChannels; ++c) {
+                // By their bits, since 0 beats -0.
+                const float high = table.highOf(peaks[i].samples[c]);
+                isBeaten &= (values_[i][c] < high) | (bitCast<uint32_t>(values_[i][c]) == bitCast<uint32_t>(high));
+            }
+            labelBefore = labels[i] = isBeaten ? labelBefore : labels[i];
+#pragma unroll
+            for (float& value : values_[i])
+                value = isBeaten ? missing<float>() : value;
+        }
+    }
+
 private:
     const Samples& samples_;
     Descent column_;
@@ -53,6 +81,17 @@ private:
     uint32_t y_;
 };
 
+//! By the whole block, which gets one answer.
+template <int kRows>
+__device__ __forceinline__ bool areScattered(const int (&labels)[kRows])
+{
+    int changes = 0;
+#pragma unroll
+    for (int i = 1; i < kRows; ++i)
+        changes += labels[i] != labels[i - 1] ? 1 : 0;
+    return __syncthreads_count(changes >= kRows / 2) >= kThreads / 8;
+}
+
 template <class Source, class Tables>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     runKernel(const __grid_constant__ typename Source::Input input, const __grid_constant__ Labeller labeller,
@@ -74,18 +113,32 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     Run current;
     Run parked;
     uint32_t turn = 0;
+    const auto keyOf = [&](int label) {
+        return labeller.keeps(label) ? label * strips.groupsPerPixel + at.groupInPixel : -1;
+    };
     const auto handOver = [&](Run& run, int rowsDone) {
         const Request when{turn, rowsDone >= kShortestCoherentRun * (turn + 1)};
         ++turn;
         awaitPredecessor();
-        collector.collect(labeller.keeps(run.label) ? run.label * strips.groupsPerPixel + at.groupInPixel : -1,
-                          run.partials, strips.groupsPerPixel, when, table);
+        collector.collect(keyOf(run.label), run.partials, strips.groupsPerPixel, when, table);
         run.label = -1;
     };
+    [[maybe_unused]] bool sifts = false;
     for (int first = 0; first < strips.height; first += Source::kRows) {
         int labels[Source::kRows] = {};
         loadLabels(labeller, labelColumn, at.rows - first, labels);
         source.load(at.rows - first);
+        if constexpr (std::is_same_v<typename Source::Partial, Peak>) {
+            // The first rows have set peaks that few of the others reach.
+            if (first == Source::kRows && strips.maySift && areScattered(labels)) {
+                sifts = true;
+                awaitPredecessor();
+                collector.drain(table);
+                __syncthreads();
+            }
+            if (sifts)
+                source.sift(table, keyOf, current.label, labels);
+        }
 #pragma unroll
         for (int i = 0; i < Source::kRows; ++i) {
             const bool ends = labels[i] != current.label;
@@ -134,6 +187,14 @@ void walk(Workspace& workspace, const typename Source::Input& input, const Label
     }
 }
 
+bool isWorthSifting(const PoolJob& job, int groupChannels)
+{
+    constexpr int64_t kFewestPointsPerSegment = 32;
+    const bool isAligned =
+        groupChannels < 4 || !accumulatesInResult(job) || groupSizeFor(job.results.wanted[0].layout) == 4;
+    return isAligned && job.labeller.points >= kFewestPointsPerSegment * job.labeller.segments;
+}
+
 } // namespace
 
 bool accumulatesInResult(const PoolJob& job)
@@ -155,8 +216,9 @@ void poolInStrips(Workspace& workspace, const PoolJob& job)
         if (job.gathered == Gathered::kPeak)
             walker = accumulatesInResult(job) ? walk<SampleSource<Peak, kSize>, ResultTables>
                                               : walk<SampleSource<Peak, kSize>, ScratchTables<Peak>>;
-        walker(workspace, samples, labeller, Strips(labeller, samples.layout, samples.channels, kSize, job.width),
-               job.results);
+        Strips strips(labeller, samples.layout, samples.channels, kSize, job.width);
+        strips.maySift = isWorthSifting(job, kSize);
+        walker(workspace, samples, labeller, strips, job.results);
     });
 }
 

@@ -50,6 +50,7 @@ public:
         Word* words;
 
         __device__ void merge(int64_t index, Word word, int field) const { Atomics::merge(words + index, word, field); }
+        __device__ static float highOf(uint32_t word) { return Atomics::decode(&word).high; }
     };
 
     template <class Output>
@@ -99,6 +100,11 @@ public:
     struct Table {
         uint32_t* words;
         bool isMinimum;
+
+        __device__ float highOf(uint32_t word) const
+        {
+            return bitCast<float>(word ^ (isMinimum ? kSignBit<float> : 0));
+        }
 
         __device__ void merge(int64_t index, uint32_t key, int /*field*/) const
         {

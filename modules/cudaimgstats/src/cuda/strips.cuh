@@ -32,6 +32,7 @@ struct Strips {
     Divisor blocksPerImage;
     int height = 0;
     int64_t firstImage = 0;
+    bool maySift = false; //!< Whether pixels may be compared with the peaks in the table before they are gathered.
 
     //! `naturalWidth` is that of the rows in which labels are coherent, if there are any.
     Strips(const Labeller& labeller, const Layout& layout, int channels, int groupChannels, uint32_t naturalWidth)
