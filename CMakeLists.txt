@@ -1,5 +1,7 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(OpenCVImgStats VERSION 0.1.0 LANGUAGES CXX)
+
+include(modules/imgstats/requirements.cmake)
 
 option(IMGSTATS_BUILD_TESTS "Build the tests (needs GoogleTest and stb_image)" ${PROJECT_IS_TOP_LEVEL})
 option(IMGSTATS_BUILD_SAMPLES "Build the samples (needs OpenCV's imgproc, imgcodecs, video and videoio)" ${PROJECT_IS_TOP_LEVEL})
@@ -11,9 +13,11 @@ option(IMGSTATS_WERROR "Treat compiler warnings as errors" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are no C++ modules, and the search for them would preprocess each file once more.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 

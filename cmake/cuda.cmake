@@ -33,6 +33,7 @@ enable_language(CUDA)
 include(modules/cudaimgstats/requirements.cmake)
 imgstats_require_pairing(${OpenCV_VERSION} "${OpenCV_CUDA_VERSION}" ${CMAKE_CUDA_COMPILER_VERSION} "${CMAKE_CUDA_ARCHITECTURES}")
 find_package(CUDAToolkit REQUIRED)
-set(CMAKE_CUDA_STANDARD 17)
+# The newest that nvcc 13.0 takes.
+set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 message(STATUS "imgstats: both modules, on OpenCV ${OpenCV_VERSION}, for CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")

@@ -112,9 +112,9 @@ void fillRandomly(const GpuMat& array, Distribution distribution)
     static uint64_t seed = 0;
     const int64_t cols = int64_t{array.cols} * array.channels();
     const int64_t count = cols * array.rows;
-    detail::AllDepths::dispatch(array.depth(), [&](auto depth) {
+    detail::AllDepths::dispatch(array.depth(), [&]<class T>(detail::Tag<T>) {
         randomKernel<<<(count + kThreads - 1) / kThreads, kThreads, 0, rawStream()>>>(
-            cv::cudev::globPtr(reinterpret_cast<typename decltype(depth)::Type*>(array.data), array.step), cols, count,
+            cv::cudev::globPtr(reinterpret_cast<T*>(array.data), array.step), cols, count,
             distribution, seed += uint64_t{1} << 40);
     });
     CV_CUDEV_SAFE_CALL(cudaGetLastError());

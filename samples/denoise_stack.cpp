@@ -1,6 +1,6 @@
+#include <print>
 #include <climits>
 #include <cmath>
-#include <iostream>
 #include <stdexcept>
 #include <vector>
 
@@ -74,7 +74,7 @@ cv::Mat denoiseFiles(const sample::Arguments& arguments, const Combiner& combine
         sample::requireWritable(arguments.output, combine.resultType(first));
     });
     const auto masks = arguments.has("align") ? sample::alignToFirst(frames, combine.noData()) : std::vector<cv::Mat>();
-    std::cout << "Combining " << frames.images.size() << " frames\n";
+    std::println("Combining {} frames", frames.images.size());
     return combine(frames.images, masks);
 }
 
@@ -107,7 +107,7 @@ cv::Mat denoiseMadeBurst(const Combiner& combine)
     cv::Mat before;
     cv::patchNaNs(frames[0]);
     frames[0].convertTo(before, CV_8U);
-    std::cout << cv::format("PSNR before: %.1f dB\nPSNR after: %.1f dB, from %zu frames\n",
+    std::println("PSNR before: {:.1f} dB\nPSNR after: {:.1f} dB, from {} frames",
                             cv::PSNR(before, photograph), cv::PSNR(after, photograph), frames.size());
     cv::Mat sideBySide;
     cv::hconcat(before, after, sideBySide);

@@ -1,6 +1,6 @@
+#include <print>
 #include <fstream>
 #include <iomanip>
-#include <iostream>
 #include <stdexcept>
 
 #include "support/device.hpp"
@@ -80,7 +80,7 @@ void writeStatistics(const std::string& path, const cv::Mat& image, const cv::Ma
     }
     if (!(csv << '\n' << std::flush))
         sample::fail(path, "cannot be written");
-    std::cout << "Wrote " << path << '\n';
+    std::println("Wrote {}", path);
 }
 
 void paintMeanColours(const sample::Arguments& arguments)
@@ -106,7 +106,7 @@ void paintMeanColours(const sample::Arguments& arguments)
     if (arguments.has("boundaries"))
         drawBoundaries(labels, painted);
 
-    std::cout << "Pooled " << colours.rows << " segments\n";
+    std::println("Pooled {} segments", colours.rows);
     sample::writeImage(arguments.output, painted);
     if (arguments.has("csv"))
         writeStatistics(arguments.options.at("csv"), image, labels, given);

@@ -21,14 +21,14 @@ opencv_with_cuda() {
     else
         prefix=$(cached_opencv_prefix)
         build_opencv "$prefix"
-        echo "$prefix/lib/cmake/opencv4"
+        echo "$prefix/lib/cmake/opencv5"
     fi
     rm -rf "$probe"
 }
 
 configure() {
     local options=() opencv
-    apt_install build-essential cmake git ninja-build libgtest-dev libbenchmark-dev libstb-dev libhwy-dev doxygen
+    apt_install build-essential git ninja-build libgtest-dev libbenchmark-dev libstb-dev libhwy-dev doxygen
     if [[ $with_cuda == ON ]]; then
         opencv=$(opencv_with_cuda)
         options+=("-DOpenCV_DIR=$opencv")

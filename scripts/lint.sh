@@ -2,12 +2,12 @@
 # Sourced by `run`: formatters and linters, all with warnings as errors.
 
 # Pinned, since each release formats and warns a little differently.
-llvm=19
+llvm=22
 python_tools=$cache/lint
 
 install_linters() {
     apt_install "clang-format-$llvm" "clang-tidy-$llvm" shellcheck
-    python_env "$python_tools" ruff==0.17.8
+    python_env "$python_tools" ruff==0.17.9
 }
 
 cpp_files() { find modules samples tests perf -regextype egrep -regex '.*\.(cpp|hpp|cu|cuh)' -print0; }

@@ -2,8 +2,8 @@
 # Sourced by `run`: builds a pinned, minimal OpenCV with CUDA into the cache.
 
 # No registry has a built OpenCV with CUDA, but this source package holds both of OpenCV's trees.
-opencv_package=opencv-contrib-python-headless==4.14.0.94
-opencv_sha256=6cd98a20010c80bf9e6a9cff6189dd2c10bd111fb0aa4d5c6361389514a0ff6c
+opencv_package=opencv-contrib-python-headless==5.1.0.95
+opencv_sha256=5044818ec42c92175611f04c789927e6d99eab2d3fccbd413aae3f7747b5eb42
 opencv_modules=core,imgproc,imgcodecs,photo,video,videoio,cudev,cudaarithm
 opencv_codecs=(libopenexr-dev libpng-dev libjpeg-dev libtiff-dev libavcodec-dev libavformat-dev libswscale-dev pkg-config)
 
@@ -61,7 +61,7 @@ configure_opencv() {
         options+=(-DCUDA_ARCH_BIN=9.0 -DCUDA_ARCH_PTX=7.5)
     fi
     for name in BUILD_{TESTS,PERF_TESTS,JAVA,opencv_apps} \
-        WITH_{CUDNN,CUBLAS,CUFFT,NVCUVID,NVCUVENC,IPP,ITT,ADE,OPENCL,PROTOBUF,LAPACK,EIGEN} \
+        WITH_{CUDNN,CUBLAS,CUFFT,NVCUVID,NVCUVENC,IPP,ITT,ADE,OPENCL,PROTOBUF,LAPACK,EIGEN,UNIFONT} \
         WITH_{WEBP,AVIF,OPENJPEG,JASPER,GSTREAMER,1394,OBSENSOR,VA,VA_INTEL}; do
         options+=("-D$name=OFF")
     done

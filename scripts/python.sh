@@ -23,7 +23,7 @@ test_python() {
 build_wheel() {
     local work=$PWD/$build_dir/wheel tools headers libraries
     tools=$work/tools/bin
-    apt_install build-essential cmake ninja-build "${opencv_codecs[@]}"
+    apt_install build-essential ninja-build "${opencv_codecs[@]}"
     python_env "$work/tools" "$nanobind" numpy build auditwheel patchelf
     [[ -d $work/opencv_contrib ]] || fetch_opencv_sources "$work"
 

@@ -12,7 +12,7 @@ set(the_description "NaN-aware statistics, tonemapping, pooling and sorting on t
 
 ocv_define_module(cudaimgstats opencv_imgstats opencv_cudev)
 
-target_compile_features(${the_module} PRIVATE cxx_std_17 cuda_std_17)
+target_compile_features(${the_module} PRIVATE cxx_std_23 cuda_std_20)
 target_compile_options(${the_module} PRIVATE
     $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-fast-math -Wno-shadow>
     $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>

@@ -1,5 +1,6 @@
 #include "align.hpp"
 
+#include <format>
 #include <cfloat>
 #include <cmath>
 
@@ -65,7 +66,7 @@ std::vector<cv::Mat> alignToFirst(Frames& frames, double noData)
     std::vector<cv::Mat> masks{cv::Mat(reference.size(), CV_8U, cv::Scalar(255))};
     Progress progress;
     for (size_t i = 1; i < frames.images.size(); ++i) {
-        progress.report(cv::format("Aligning frame %zu of %zu", i + 1, frames.images.size()));
+        progress.report(std::format("Aligning frame {} of {}", i + 1, frames.images.size()));
         cv::Mat& image = frames.images[i];
         try {
             const cv::Mat motion = motionBetween(reference, plainGrey(image));

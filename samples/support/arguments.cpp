@@ -2,9 +2,9 @@
 
 #include <getopt.h>
 
+#include <print>
 #include <cstdlib>
 #include <filesystem>
-#include <iostream>
 #include <stdexcept>
 
 #include <opencv2/core/utils/logger.hpp>
@@ -46,13 +46,13 @@ int run(int argc, char** argv, const char* help, const std::function<void(const 
         } else if (flag == 0) {
             arguments.options[table[found].name] = optarg != nullptr ? optarg : "";
         } else {
-            (flag == 'h' ? std::cout : std::cerr) << help;
+            std::print(flag == 'h' ? stdout : stderr, "{}", help);
             return flag == 'h' ? 0 : kUsageError;
         }
     }
     arguments.inputs.assign(argv + optind, argv + argc);
     if (arguments.output.empty()) {
-        std::cerr << program << ": -o OUTPUT is missing\n" << help;
+        std::print(stderr, "{}: -o OUTPUT is missing\n{}", program, help);
         return kUsageError;
     }
 
@@ -63,9 +63,9 @@ int run(int argc, char** argv, const char* help, const std::function<void(const 
         body(arguments);
         return 0;
     } catch (const cv::Exception& error) {
-        std::cerr << program << ": " << error.func << ": " << error.err << '\n';
+        std::println(stderr, "{}: {}: {}", program, error.func, error.err);
     } catch (const std::exception& error) {
-        std::cerr << program << ": " << error.what() << '\n';
+        std::println(stderr, "{}: {}", program, error.what());
     }
     return 1;
 }

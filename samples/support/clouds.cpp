@@ -1,5 +1,6 @@
 #include "clouds.hpp"
 
+#include <format>
 #include <array>
 #include <cstring>
 #include <filesystem>
@@ -88,7 +89,7 @@ std::vector<cv::Vec3f> readPcd(std::istream& file, const std::string& path)
     std::vector<cv::Vec3f> points = form == "binary" ? readBinary(file, record) : readText(file, record);
     const size_t promised = numberIn(header["POINTS"][0]);
     if (points.size() < promised)
-        fail(path, cv::format("it holds only %zu of its %zu points", points.size(), promised));
+        fail(path, std::format("it holds only {} of its {} points", points.size(), promised));
     points.resize(promised);
     return points;
 }

@@ -1,6 +1,6 @@
 #include "device.hpp"
 
-#include <iostream>
+#include <print>
 
 namespace sample {
 namespace {
@@ -9,12 +9,12 @@ bool chooseDevice()
 {
 #ifdef IMGSTATS_WITH_CUDA
     if (cv::cuda::getCudaEnabledDeviceCount() > 0) {
-        std::cout << "Running on the GPU: " << cv::cuda::DeviceInfo().name() << '\n';
+        std::println("Running on the GPU: {}", cv::cuda::DeviceInfo().name());
         return true;
     }
-    std::cout << "Running on the CPU: no GPU was found\n";
+    std::println("Running on the CPU: no GPU was found");
 #else
-    std::cout << "Running on the CPU: built without CUDA\n";
+    std::println("Running on the CPU: built without CUDA");
 #endif
     return false;
 }

@@ -1,12 +1,13 @@
 #include "files.hpp"
 
+#include <format>
+#include <print>
 #include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <iostream>
 #include <map>
 #include <stdexcept>
 
@@ -146,7 +147,8 @@ void writeQuietly(const std::string& path, const cv::Mat& image)
 
 void announce(const std::string& progress, const std::string& path)
 {
-    std::cout << progress + "Wrote " + path + '\n' << std::flush;
+    std::println("{}Wrote {}", progress, path);
+    std::fflush(stdout);
 }
 
 } // namespace
@@ -180,14 +182,14 @@ void convertEach(const Arguments& arguments, const std::string& fallback, const 
         [&](size_t i, std::future<void>& written) {
             try {
                 written.get();
-                announce(cv::format("[%zu/%zu] ", i + 1, inputs.size()), outputs[i]);
+                announce(std::format("[{}/{}] ", i + 1, inputs.size()), outputs[i]);
             } catch (const std::runtime_error& error) {
-                std::cerr << error.what() << '\n';
+                std::println(stderr, "{}", error.what());
                 ++failures;
             }
         });
     if (failures > 0)
-        throw std::runtime_error(cv::format("%d of %zu files were not converted", failures, inputs.size()));
+        throw std::runtime_error(std::format("{} of {} files were not converted", failures, inputs.size()));
 }
 
 } // namespace sample

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <format>
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
@@ -71,7 +72,7 @@ void forEachFrame(const std::string& path, const std::vector<cv::Mat>& pages, co
 
 std::string describe(const cv::Mat& image)
 {
-    return cv::format("%dx%d %s", image.cols, image.rows, cv::typeToString(image.type()).c_str());
+    return std::format("{}x{} {}", image.cols, image.rows, cv::typeToString(image.type()));
 }
 
 } // namespace
@@ -99,7 +100,7 @@ Frames readFrames(const std::vector<std::string>& files, int every, const std::f
     const auto decode = [&](size_t file) { return pagesOf(files[file]); };
     pipeline(files.size(), decode, [&](size_t file, auto& decoded) {
         forEachFrame(files[file], decoded.get(), [&](const cv::Mat& image, const std::string& name) {
-            progress.report(cv::format("Reading file %zu of %zu: %s", file + 1, files.size(), name.c_str()));
+            progress.report(std::format("Reading file {} of {}: {}", file + 1, files.size(), name));
             if (seen++ % every != 0)
                 return;
             if (frames.images.empty())

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <print>
 #include <chrono>
-#include <iostream>
 #include <string>
 
 namespace sample {
@@ -14,7 +14,7 @@ public:
         if (Clock::now() - last_ < std::chrono::seconds(2))
             return;
         last_ = Clock::now();
-        std::cerr << text << '\n';
+        std::println(stderr, "{}", text);
     }
 
 private:

@@ -1,5 +1,5 @@
 # A user's project, which tests/consume.sh builds outside the checkout.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(Consumer LANGUAGES CXX)
 
 # The public headers must not need more.

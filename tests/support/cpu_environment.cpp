@@ -18,13 +18,11 @@ class PlainThreads final : public cv::parallel::ParallelForAPI {
 public:
     void parallel_for(int tasks, FN_parallel_for_body_cb_t body, void* data) override
     {
-        std::vector<std::thread> threads(std::min<int>(count_, tasks));
+        std::vector<std::jthread> threads(std::min<int>(count_, tasks));
         const auto count = static_cast<int64_t>(threads.size());
         for (int64_t i = 0; i < count; ++i)
             threads[i] =
-                std::thread(body, static_cast<int>(tasks * i / count), static_cast<int>(tasks * (i + 1) / count), data);
-        for (std::thread& thread : threads)
-            thread.join();
+                std::jthread(body, static_cast<int>(tasks * i / count), static_cast<int>(tasks * (i + 1) / count), data);
     }
 
     int getThreadNum() const override { return 0; }

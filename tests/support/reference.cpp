@@ -14,7 +14,7 @@ using Values = std::vector<double>;
 
 Values sortedValid(Values values)
 {
-    values.erase(std::remove_if(values.begin(), values.end(), [](double v) { return std::isnan(v); }), values.end());
+    std::erase_if(values, [](double v) { return std::isnan(v); });
     std::sort(values.begin(), values.end());
     return values;
 }

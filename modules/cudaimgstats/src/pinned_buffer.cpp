@@ -1,5 +1,7 @@
 #include "pinned_buffer.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <map>
 #include <mutex>
 #include <new>
@@ -34,10 +36,7 @@ struct Shelf {
 //! Few sizes, so that buffers get reused.
 size_t sizeClassOf(size_t bytes)
 {
-    size_t size = kPageBytes;
-    while (size < bytes)
-        size *= 2;
-    return size;
+    return std::bit_ceil(std::max(bytes, kPageBytes));
 }
 
 } // namespace

@@ -138,8 +138,7 @@ void ColumnLoops::run(const Columns& columns, const Clipping& clipping)
 
 void ColumnLoops::run(const Columns& columns, const Moments& moments)
 {
-    AllDepths::dispatch(columns.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    AllDepths::dispatch(columns.depth, [&]<class T>(Tag<T>) {
         if constexpr (sizeof(T) < sizeof(double)) {
             if (!moments.rejected.given() && columns.count >= kSummedLanes / 8)
                 return sumInTiles<T>(columns, moments);

@@ -132,8 +132,7 @@ void sortByNetworks(const Columns& columns, const Statistic& statistic)
 {
     std::vector<Comparator> network;
     forEachComparator(static_cast<int>(columns.length), [&](int low, int high) { network.push_back({low, high}); });
-    AllDepths::dispatch(columns.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    AllDepths::dispatch(columns.depth, [&]<class T>(Tag<T>) {
         using S = Sorted<T>;
         const bool isWide = columns.length <= kLongestWideTile && columns.count * sizeof(S) > kWidestVectorBytes;
         const int rowBytes = RowBytes::kValues[isWide ? 1 : 0];

@@ -20,8 +20,7 @@ void gatherValid(const Columns& columns, int64_t column, uint32_t first, uint32_
     size_t count = values.size();
     values.resize(count + countBelow(end, first, stride) + kBatch);
     V* to = values.data();
-    DepthsOfWide<V>::dispatch(columns.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    DepthsOfWide<V>::dispatch(columns.depth, [&]<class T>(Tag<T>) {
         dispatchAccess(columns.isPlain(), [&](auto access) {
             Column<decltype(access)::value>(columns, column)
                 .template forEach<T, kBatch>(first, stride, end, [&](uint32_t /*k*/, T sample, bool valid) {
@@ -164,8 +163,7 @@ template <class Statistic>
 void selectOneByOne(const Columns& columns, const Statistic& statistic)
 {
     constexpr bool kIsQuantiles = std::is_same_v<Statistic, Quantiles>;
-    dispatchWide(columns.depth, [&](auto tag) {
-        using V = typename decltype(tag)::Type;
+    dispatchWide(columns.depth, [&]<class V>(Tag<V>) {
         forEachColumnRun(columns, 1, [&](int64_t begin, int64_t end) {
             std::vector<V> values;
             for (int64_t column = begin; column < end; ++column) {

@@ -22,8 +22,7 @@ void putAll(const Sink& sink, int64_t first, int count, const double* values)
 {
     if (!sink.given())
         return;
-    AllDepths::dispatch(sink.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    AllDepths::dispatch(sink.depth, [&]<class T>(Tag<T>) {
         forEachStretch<T>(sink, first, count, [&](T* to, int done, int length) {
             vectorised([to, from = values + done, length] {
                 IMGSTATS_EACH_LANE

@@ -32,7 +32,7 @@ public:
         const auto addPixel = [&](int i) {
             auto pixel = at(i);
             pixel.add(samples + i * kChannels, stopsOfTime, kHasResponse ? response : nullptr);
-            const auto numbers = bitCast<Numbers>(pixel);
+            const auto numbers = std::bit_cast<Numbers>(pixel);
             for (size_t k = 0; k < kNumbers; ++k)
                 planes_[k][i] = numbers[k];
         };
@@ -58,7 +58,7 @@ private:
         Numbers numbers;
         for (size_t k = 0; k < kNumbers; ++k)
             numbers[k] = planes_[k][i];
-        return bitCast<BracketPixel<T, kChannels>>(numbers);
+        return std::bit_cast<BracketPixel<T, kChannels>>(numbers);
     }
 
     float planes_[kNumbers][PixelRun::kLongest] = {};
@@ -85,8 +85,7 @@ public:
     {
         HostCall call("MergeDebevec");
         const Bracket bracket = describeBracket(call, src, dst, times, response);
-        bracket.dispatch([&](auto depth, auto channels) {
-            using T = typename decltype(depth)::Type;
+        bracket.dispatch([&]<class T>(Tag<T>, auto channels) {
             forEachTask(bracket.dst.rows, bracket.dst.cols, kItemsPerTask / 8, [&](const Task& task) {
                 task.forEachSpan(PixelRun::kLongest, [&](int64_t y, int64_t begin, int64_t end) {
                     vectorised([&] { mergeSpan<T, channels>(bracket, y, begin, static_cast<int>(end - begin)); });

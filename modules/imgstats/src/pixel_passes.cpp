@@ -36,8 +36,7 @@ void joinRows(std::initializer_list<Plane*> planes)
 
 void PixelRun::load(const MaskedPlane& src)
 {
-    RadianceDepths::dispatch(src.image.depth(), [&](auto depth) {
-        using T = typename decltype(depth)::Type;
+    RadianceDepths::dispatch(src.image.depth(), [&]<class T>(Tag<T>) {
         RadianceChannels::dispatch(src.image.channels(), [&](auto channels) {
             const T* samples = src.image.view<const T>().row(y) + int64_t{x} * channels;
             vectorised([&] { separate<T, channels>(samples, length, *this); });
@@ -58,8 +57,7 @@ void PixelRun::load(const MaskedPlane& src)
 
 void PixelRun::store(const Plane& dst) const
 {
-    DisplayDepths::dispatch(dst.depth(), [&](auto depth) {
-        using T = typename decltype(depth)::Type;
+    DisplayDepths::dispatch(dst.depth(), [&]<class T>(Tag<T>) {
         RadianceChannels::dispatch(dst.channels(), [&](auto channels) {
             T* samples = dst.view<T>().row(y) + int64_t{x} * channels;
             vectorised([&] { join<T, channels>(*this, length, samples); });

@@ -150,8 +150,7 @@ void stageResampled(const Samples& samples, ChannelBlock block, uint32_t first, 
 
 void loadLabels(const Labeller& labeller, uint32_t map, uint32_t first, int count, int* labels)
 {
-    Depths<int32_t, uint16_t, uint8_t, float, double>::dispatch(labeller.source.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    Depths<int32_t, uint16_t, uint8_t, float, double>::dispatch(labeller.source.depth, [&]<class T>(Tag<T>) {
         forEachEven(labeller.source, map, 0, first, count, [&](const uint8_t* address, int done, int length) {
             const size_t bytes = length * labeller.source.items.step();
             prefetch(address, kBatchesAhead * bytes, bytes);
@@ -183,8 +182,7 @@ SampleBatch<V> loadSamples(const Samples& samples, ChannelBlock block, uint32_t 
             return {reinterpret_cast<const V*>(start), layout.items.step() / sizeof(V)};
     }
     size_t step = block.count;
-    DepthsHeldBy<V>::dispatch(layout.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    DepthsHeldBy<V>::dispatch(layout.depth, [&]<class T>(Tag<T>) {
         if constexpr (std::is_same_v<V, float>) {
             if (samples.resampling.given()) {
                 step = ChannelBlock::kMostPlanes;

@@ -192,8 +192,8 @@ void poolBlock(const PoolJob& job, const Samples& samples, ChannelBlock block, i
             for (int64_t part = 1; part < parts; ++part)
                 vectorisedIfCommon<Row>([&] { mergeRows(&tables[0][begin], &tables[part][begin], end - begin); });
             for (int i = 0; i < job.results.count; ++i)
-                AllDepths::dispatch(job.results.wanted[i].layout.depth, [&](auto tag) {
-                    report<typename decltype(tag)::Type>(job.results.wanted[i], block, tables[0].get(), begin, end);
+                AllDepths::dispatch(job.results.wanted[i].layout.depth, [&]<class T>(Tag<T>) {
+                    report<T>(job.results.wanted[i], block, tables[0].get(), begin, end);
                 });
         });
     });
@@ -233,7 +233,7 @@ void gather(const PoolJob& job)
 
 void gatherAny(const PoolJob& job)
 {
-    dispatchPartial(job.gathered, [&](auto partial) { gather<typename decltype(partial)::Type>(job); });
+    dispatchPartial(job.gathered, [&]<class Partial>(Tag<Partial>) { gather<Partial>(job); });
 }
 
 void gatherThinned(PoolJob job)
@@ -323,11 +323,11 @@ void pool(const PoolJob& job)
 
 void unpool(const UnpoolJob& job)
 {
-    AllWidths::tryDispatch(CV_ELEM_SIZE1(job.dst.depth), [&](auto tag) {
+    AllWidths::tryDispatch(CV_ELEM_SIZE1(job.dst.depth), [&]<class Bits>(Tag<Bits>) {
         forEachSpan(job.labeller.maps, job.labeller.points, ceilDiv<int64_t>(kItemsPerTask, job.channels),
                     [&](int64_t map, int64_t begin, int64_t end) {
                         forEachBatch(job.labeller, map, begin, end, [&](uint32_t first, int count, const int* labels) {
-                            paint<sizeof(typename decltype(tag)::Type)>(job, static_cast<uint32_t>(map), first, count,
+                            paint<sizeof(Bits)>(job, static_cast<uint32_t>(map), first, count,
                                                                         labels);
                         });
                     });

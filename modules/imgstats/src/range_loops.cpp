@@ -199,11 +199,11 @@ void measureImage(const MaskedPlane& src, const RangeJob& job, int64_t firstRow)
 
 void measureRanges(const RangeJob& job)
 {
-    AllDepths::dispatch(CV_MAT_DEPTH(job.type), [&](auto depth) {
+    AllDepths::dispatch(CV_MAT_DEPTH(job.type), [&]<class T>(Tag<T>) {
         for (size_t i = 0; i < job.images.size(); ++i) {
             const auto firstRow = static_cast<int64_t>(i) * job.groups;
             if (!job.images[i].image.empty())
-                measureImage<typename decltype(depth)::Type>(job.images[i], job, firstRow);
+                measureImage<T>(job.images[i], job, firstRow);
             else
                 for (int group = 0; group < job.groups; ++group)
                     job.results.put(firstRow + group, {}, 0);

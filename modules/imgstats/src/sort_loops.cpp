@@ -350,15 +350,14 @@ void gatherSpan(const Picker picker, uint64_t filler, uint8_t* row, uint32_t y, 
 
 void sortRows(const SortJob& job)
 {
-    AllWidths::tryDispatch(job.order.bytes, [&](auto tag) {
-        using Bits = typename decltype(tag)::Type;
+    AllWidths::tryDispatch(job.order.bytes, [&]<class Bits>(Tag<Bits>) {
         (job.indices.given() ? sortRowsAs<Bits, true> : sortRowsAs<Bits, false>)(job);
     });
 }
 
 void findTop(const TopJob& job)
 {
-    AllWidths::tryDispatch(job.order.bytes, [&](auto tag) { findTopAs<typename decltype(tag)::Type>(job); });
+    AllWidths::tryDispatch(job.order.bytes, [&]<class Bits>(Tag<Bits>) { findTopAs<Bits>(job); });
 }
 
 void gather(const GatherJob& job)
@@ -368,7 +367,7 @@ void gather(const GatherJob& job)
     auto* gatherSome = gatherSpan<0>;
     if (picker.elementBytes <= sizeof(uint64_t))
         AllWidths::tryDispatch(static_cast<int>(picker.elementBytes),
-                               [&](auto tag) { gatherSome = gatherSpan<sizeof(typename decltype(tag)::Type)>; });
+                               [&]<class T>(Tag<T>) { gatherSome = gatherSpan<sizeof(T)>; });
     forEachSpan(job.dst.empty() ? 0 : job.dst.rows, picker.width,
                 ceilDiv<int64_t>(kItemsPerTask, picker.elementBytes + 1), [&](int64_t y, int64_t begin, int64_t end) {
                     gatherSome(picker, filler, job.dst.view<uint8_t>().row(y), static_cast<uint32_t>(y),

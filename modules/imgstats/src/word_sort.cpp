@@ -1,5 +1,6 @@
 #include "word_sort.hpp"
 
+#include <bit>
 #include <algorithm>
 
 #ifdef IMGSTATS_WITH_HIGHWAY
@@ -95,9 +96,7 @@ void sortIntegers(Word* words, size_t count)
         return sortOnThisThread(words, count);
 
     const auto spare = makeBuffer<Word>(count);
-    size_t rounds = 0;
-    while (size_t{1} << rounds < parts)
-        ++rounds;
+    int rounds = std::countr_zero(parts);
     Word* from = rounds % 2 == 0 ? words : spare.get();
     Word* to = rounds % 2 == 0 ? spare.get() : words;
     const auto length = static_cast<int64_t>(ceilDiv(count, parts));

@@ -20,7 +20,7 @@ public:
 
         __device__ Key key() const
         {
-            return bitCast<Key>(*reinterpret_cast<const std::array<uint32_t, sizeof(Key) / 4>*>(keyWords));
+            return std::bit_cast<Key>(*reinterpret_cast<const std::array<uint32_t, sizeof(Key) / 4>*>(keyWords));
         }
         __device__ uint32_t slot() const { return binAndSlot & 0xFFFF; }
 

@@ -32,8 +32,8 @@ template <class V, int kBatch, int kChannels>
 __device__ __forceinline__ void loadGroups(const Samples& samples, const uint8_t* const (&addresses)[kBatch],
                                            V (&values)[kBatch][kChannels])
 {
-    DepthsHeldBy<V>::tryDispatch(samples.layout.depth, [&](auto tag) {
-        using Group = ChannelGroup<typename decltype(tag)::Type, kChannels>;
+    DepthsHeldBy<V>::tryDispatch(samples.layout.depth, [&]<class T>(Tag<T>) {
+        using Group = ChannelGroup<T, kChannels>;
         Group groups[kBatch];
 #pragma unroll
         for (int i = 0; i < kBatch; ++i) {

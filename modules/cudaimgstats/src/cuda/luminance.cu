@@ -12,8 +12,8 @@ struct AtomicRangeSurvey : RangeSurvey {
     //! Bits order as signed numbers above zero, and the other way below. Both ends start as a NaN that loses to all.
     __device__ void conclude(const Reading<double, kSums>& /*nothing*/) const
     {
-        decades[0] = bitCast<double>(LLONG_MAX);
-        decades[1] = bitCast<double>(ULLONG_MAX);
+        decades[0] = std::bit_cast<double>(LLONG_MAX);
+        decades[1] = std::bit_cast<double>(ULLONG_MAX);
     }
 
     __device__ void publish(const Reading<double, kSums>& reading) const
@@ -24,8 +24,8 @@ struct AtomicRangeSurvey : RangeSurvey {
         RangeSurvey{weights, ends, nullptr}.conclude(reading);
         auto* asSigned = reinterpret_cast<long long*>(decades);
         auto* asUnsigned = reinterpret_cast<unsigned long long*>(decades);
-        const auto low = bitCast<long long>(ends[0]);
-        const auto high = bitCast<long long>(ends[1]);
+        const auto low = std::bit_cast<long long>(ends[0]);
+        const auto high = std::bit_cast<long long>(ends[1]);
         if (low >= 0)
             atomicMin(asSigned, low);
         else

@@ -18,9 +18,9 @@ __global__ void __launch_bounds__(kThreads)
 
 void sumMoments(const Workspace& workspace, const Columns& columns, const Moments& moments)
 {
-    AllDepths::dispatch(columns.depth, [&](auto depth) {
+    AllDepths::dispatch(columns.depth, [&]<class T>(Tag<T>) {
         dispatchAccess(moments.isPlain(columns), [&](auto access) {
-            launch(workspace, momentsKernel<typename decltype(depth)::Type, decltype(access)::value>,
+            launch(workspace, momentsKernel<T, decltype(access)::value>,
                    covering(columns.count, kThreads), columns, moments);
         });
     });

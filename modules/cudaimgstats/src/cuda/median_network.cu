@@ -264,10 +264,9 @@ void medianByNetwork(const Workspace& workspace, const std::vector<Plane>& frame
     if (std::all_of(frames.begin(), frames.end(), [](const Plane& frame) { return frame.isContinuous(); }))
         flattenTogether(bytes);
 
-    NetworkDepths::dispatch(dst.depth(), [&](auto depth) {
+    NetworkDepths::dispatch(dst.depth(), [&]<class T>(Tag<T>) {
         Capacities::dispatch(static_cast<int>(frames.size()), [&](auto capacity) {
             constexpr int kCapacity = decltype(capacity)::value;
-            using T = typename decltype(depth)::Type;
             if constexpr (kCapacity <= mostNetworkFrames(kDepthOf<T>)) {
                 const int64_t warpsPerRow = ceilDiv(bytes.cols, 4 * kWordsPerThread<kCapacity> * kWarpSize);
                 launch(workspace, medianKernel<T, kCapacity>, covering(warpsPerRow * bytes.rows * kWarpSize, kThreads),

@@ -36,11 +36,10 @@ __device__ void putChoice(const Columns& columns, const Quantiles& quantiles, in
     const Bits lower = *samples.template at<const Bits>(choice.lower);
     const Bits upper = *samples.template at<const Bits>(choice.upper);
     double ends[2] = {};
-    AllDepths::tryDispatch(columns.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    AllDepths::tryDispatch(columns.depth, [&]<class T>(Tag<T>) {
         if constexpr (sizeof(T) == sizeof(Bits)) {
-            ends[0] = widen(bitCast<T>(lower));
-            ends[1] = widen(bitCast<T>(upper));
+            ends[0] = widen(std::bit_cast<T>(lower));
+            ends[1] = widen(std::bit_cast<T>(upper));
         }
     });
     quantiles.results[i].put(index, interpolate(ends[0], ends[1], choice.fraction));
@@ -147,10 +146,9 @@ TileShape shapeFor(const Device& device, const Columns& columns, bool plain)
 Encoding encodingOf(const Columns& columns)
 {
     Encoding encoding{};
-    AllDepths::dispatch(columns.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    AllDepths::dispatch(columns.depth, [&]<class T>(Tag<T>) {
         const T noData = columns.noData == 0 ? T{} : narrow<T>(columns.noData);
-        encoding = {!std::is_unsigned_v<T>, kHasNaN<T>, columns.hasNoData, bitCast<BitsOf<T>>(noData)};
+        encoding = {!std::is_unsigned_v<T>, kHasNaN<T>, columns.hasNoData, std::bit_cast<BitsOf<T>>(noData)};
     });
     return encoding;
 }

@@ -86,11 +86,11 @@ __device__ __forceinline__ Bracket select(const float* own, uint32_t present, co
 #pragma unroll
     for (int i = 0; i < 32; ++i)
         if ((present & 1U << i) != 0)
-            words[i] = bitCast<uint32_t>(__ldg(own + i * kSize));
+            words[i] = std::bit_cast<uint32_t>(__ldg(own + i * kSize));
     // The sum makes every NaN quiet, which shows in the upper planes.
 #pragma unroll
     for (uint32_t& word : words)
-        word = bitCast<uint32_t>(bitCast<float>(word) + 0.0F);
+        word = std::bit_cast<uint32_t>(std::bit_cast<float>(word) + 0.0F);
     swapBlocks<16>(words);
     transposeBits<16>(words + 16);
     uint32_t nans = ~0U;

@@ -106,8 +106,7 @@ __device__ int loadRun(const Columns& columns, int64_t index, uint32_t first, in
     int count = 0;
     const uint32_t end = index < columns.count ? ::min(columns.filledLength(), first + kRun) : 0;
     const Column<kAccess> column(columns, index);
-    DepthsOfWide<V>::tryDispatch(columns.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    DepthsOfWide<V>::tryDispatch(columns.depth, [&]<class T>(Tag<T>) {
         column.template forEach<T, kLoads>(first, 1, end, [&](uint32_t k, T sample, bool valid) {
             run[k - first] = valid ? widen(sample) : kHighest<V>;
             count += valid ? 1 : 0;
@@ -195,11 +194,11 @@ void sortLongColumns(const Workspace& workspace, const Columns& columns, const S
 template <class Statistic>
 void sortAnyColumns(const Workspace& workspace, const Columns& columns, const Statistic& statistic)
 {
-    dispatchWide(columns.depth, [&](auto tag) {
+    dispatchWide(columns.depth, [&]<class V>(Tag<V>) {
         if (columns.length <= kRun)
-            sortShortColumns<typename decltype(tag)::Type, Access::kAny>(workspace, columns, statistic);
+            sortShortColumns<V, Access::kAny>(workspace, columns, statistic);
         else
-            sortLongColumns<typename decltype(tag)::Type, Access::kAny>(workspace, columns, statistic);
+            sortLongColumns<V, Access::kAny>(workspace, columns, statistic);
     });
 }
 

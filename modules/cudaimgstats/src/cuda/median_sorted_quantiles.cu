@@ -4,9 +4,9 @@ namespace cv::imgstats::gpu {
 
 void bySorting(const Workspace& workspace, const Columns& columns, const Quantiles& quantiles)
 {
-    dispatchWide(columns.depth, [&](auto tag) {
+    dispatchWide(columns.depth, [&]<class V>(Tag<V>) {
         dispatchAccess(columns.isPlain() && !quantiles.index.given(), [&](auto access) {
-            sorted::sortShortColumns<typename decltype(tag)::Type, decltype(access)::value>(workspace, columns,
+            sorted::sortShortColumns<V, decltype(access)::value>(workspace, columns,
                                                                                             quantiles);
         });
     });

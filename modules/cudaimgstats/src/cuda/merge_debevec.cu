@@ -96,8 +96,7 @@ public:
     {
         DeviceCall call("MergeDebevec", stream);
         const Bracket bracket = describeBracket(call, src, dst, times, response);
-        bracket.dispatch([&](auto depth, auto channels) {
-            using T = typename decltype(depth)::Type;
+        bracket.dispatch([&]<class T>(Tag<T>, auto channels) {
             constexpr int kChannels = decltype(channels)::value;
             (bracket.response.empty() ? merge<T, kChannels, false> : merge<T, kChannels, true>)(call, bracket);
         });

@@ -185,9 +185,9 @@ public:
     __device__ __forceinline__ T operator[](int i) const
     {
         if constexpr (sizeof(T) == 8)
-            return bitCast<T>(uint64_t{words_[2 * i + 1]} << 32 | words_[2 * i]);
+            return std::bit_cast<T>(uint64_t{words_[2 * i + 1]} << 32 | words_[2 * i]);
         else
-            return bitCast<T>(static_cast<BitsOf<T>>(words_[i * sizeof(T) / 4] >> i * kKeyBits<T> % 32));
+            return std::bit_cast<T>(static_cast<BitsOf<T>>(words_[i * sizeof(T) / 4] >> i * kKeyBits<T> % 32));
     }
 
     //! In ascending order.
@@ -199,8 +199,8 @@ public:
             constexpr uint32_t kSelectors[] = {0x3210, sizeof(T) == 1 ? 0x3240U : 0x5410U, 0x3410, 0x4210};
             const int place = i % static_cast<int>(4 / sizeof(T));
             uint32_t& word = words_[i * sizeof(T) / 4];
-            word = place == 0 ? bitCast<BitsOf<T>>(sample)
-                              : __byte_perm(word, bitCast<BitsOf<T>>(sample), kSelectors[place]);
+            word = place == 0 ? std::bit_cast<BitsOf<T>>(sample)
+                              : __byte_perm(word, std::bit_cast<BitsOf<T>>(sample), kSelectors[place]);
         }
     }
 

@@ -24,11 +24,8 @@ template <class Survey>
 using Total = Reading<double, Survey::kSums>;
 
 //! Such a survey needs nothing from the kernel before it until each block, by itself, calls `publish(its total)`.
-template <class Survey, class = void>
-constexpr bool kPublishesByBlocks = false;
-
 template <class Survey>
-constexpr bool kPublishesByBlocks<Survey, std::void_t<decltype(&Survey::publish)>> = true;
+constexpr bool kPublishesByBlocks = requires { &Survey::publish; };
 
 template <class Survey, int kChannels>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
@@ -123,8 +120,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
         for (int i = 0; i < kPixels; ++i)
             paintPixel<kChannels>(brush, samples + i * kChannels, static_cast<int>(berth.x + i),
                                   static_cast<int>(berth.y), painted + i * kPainted);
-        DisplayDepths::tryDispatch(dst.depth, [&](auto tag) {
-            using T = typename decltype(tag)::Type;
+        DisplayDepths::tryDispatch(dst.depth, [&]<class T>(Tag<T>) {
             Packet<T, kPixels, kPainted> packet;
 #pragma unroll
             for (int i = 0; i < kPixels * kPainted; ++i)

@@ -74,8 +74,8 @@ private:
         Packet<uint8_t, kPixels> marks{};
         if (isMasked)
             marks.load(source_.mask.row(berth.y), berth);
-        const auto widenAll = [&](auto tag) {
-            Packet<typename decltype(tag)::Type, kPixels, kChannels> packet;
+        const auto widenAll = [&]<class T>(Tag<T>) {
+            Packet<T, kPixels, kChannels> packet;
             packet.load(source_.image.bytes.row(berth.y), berth);
 #pragma unroll
             for (int i = 0; i < kPixels * kChannels; ++i)

@@ -95,8 +95,7 @@ constexpr Kernel kKernelOf{shortKernel<Reducer<Partial, kChannels, kResamples>>,
 Kernel kernelFor(Gathered gathered, int groupChannels, bool resamples)
 {
     Kernel kernel{};
-    dispatchPartial(gathered, [&](auto tag) {
-        using Partial = typename decltype(tag)::Type;
+    dispatchPartial(gathered, [&]<class Partial>(Tag<Partial>) {
         // A Summary leaves no registers for a group of channels.
         if constexpr (std::is_same_v<Partial, Summary<double>>)
             kernel = kKernelOf<Partial, 1>;

@@ -349,8 +349,7 @@ void poolMedians(Workspace& workspace, const PoolJob& job, const Groups& groups)
     const int64_t perRound = std::clamp<int64_t>(kSamplesPerRound / perChannel, 1, UINT16_MAX);
     for (int64_t first = 0; first < job.samples.channels; first += perRound) {
         Workspace round(workspace.stream());
-        AllDepths::dispatch(job.samples.layout.depth, [&](auto tag) {
-            using T = typename decltype(tag)::Type;
+        AllDepths::dispatch(job.samples.layout.depth, [&]<class T>(Tag<T>) {
             (job.samples.resampling.given()
                  ? takeMedians<T, Holder<T>>
                  : takeMedians<T, T>)(round, job, groups, static_cast<int>(first),

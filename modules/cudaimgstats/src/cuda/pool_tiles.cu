@@ -145,8 +145,7 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
     for (int s = 0; s < Shape::kStretches; ++s)
         planes[s] = result.layout.startOf(tile.map, tile.channelOf(Shape::slotAlong(s)));
-    AllDepths::tryDispatch(result.layout.depth, [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    AllDepths::tryDispatch(result.layout.depth, [&]<class T>(Tag<T>) {
 #pragma unroll 1
         for (int i = 0; i < Shape::kItemsPerStretch && Shape::positionAlong(i) < tile.length; ++i) {
             const int64_t offset = result.layout.items.offsetOf(tile.first + Shape::positionAlong(i));
@@ -156,7 +155,7 @@ __global__ void __launch_bounds__(kThreads)
                     .report(result.op, [&](float value, bool isEmpty) {
                         if (tile.has(Shape::slotAlong(s)))
                             __stcs(reinterpret_cast<BitsOf<T>*>(planes[s] + offset),
-                                   bitCast<BitsOf<T>>(result.convert<T>(value, isEmpty)));
+                                   std::bit_cast<BitsOf<T>>(result.convert<T>(value, isEmpty)));
                     });
         }
     });

@@ -112,9 +112,9 @@ __global__ void __launch_bounds__(kThreads, 2)
     board[threadIdx.x] = {};
     const uint32_t first = (blockIdx.x - src.firstBlock) * perBlock + pixel;
     if (pixel < perBlock && first < src.samples.rows * src.width)
-        DepthsHeldBy<V>::tryDispatch(sources.depth, [&](auto tag) {
+        DepthsHeldBy<V>::tryDispatch(sources.depth, [&]<class T>(Tag<T>) {
             const auto measure = [&](auto isMasked) {
-                return measureChannel<typename decltype(tag)::Type, decltype(isMasked)::value>(
+                return measureChannel<T, decltype(isMasked)::value>(
                     src, sources.channels, threadIdx.x % sources.channels, first, src.blocks * perBlock, noData);
             };
             board[threadIdx.x] = src.mask.data != nullptr ? measure(std::true_type()) : measure(std::false_type());

@@ -50,8 +50,7 @@ void withRoute(const Workspace& workspace, const Plane& src, const Visit& visit)
     auto bytes = src.view<const uint8_t>();
     if (bytes.rows * bytes.cols < kLongestRow)
         flattenTogether(bytes);
-    AllDepths::dispatch(src.depth(), [&](auto depth) {
-        using T = typename decltype(depth)::Type;
+    AllDepths::dispatch(src.depth(), [&]<class T>(Tag<T>) {
         Route<kPacketLength<T>, int64_t> route(bytes, 1, sizeof(T));
         const Extent extent = route.template dealTo<measureKernel<T>, kThreads>(workspace);
         visit(measureKernel<T>, extent, bytes, route);

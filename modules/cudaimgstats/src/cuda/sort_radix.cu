@@ -241,7 +241,7 @@ void sortByRadix(const Workspace& workspace, const Sorting& sorting)
     for (uint32_t row = 0; row < sorting.rows; ++row) {
         Workspace ofRow(workspace.stream());
         AllWidths::tryDispatch(sorting.order.bytes,
-                               [&](auto tag) { sortRow<typename decltype(tag)::Type>(ofRow, sorting, row); });
+                               [&]<class T>(Tag<T>) { sortRow<T>(ofRow, sorting, row); });
     }
 }
 

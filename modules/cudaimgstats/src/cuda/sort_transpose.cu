@@ -49,8 +49,7 @@ void transpose(const Workspace& workspace, const Plane& src, const Plane& dst, S
     while (widthBits < kTileBits && src.cols > 1 << widthBits && src.rows <= 1 << (kTileBits - widthBits - 1))
         ++widthBits;
     const auto tilesPerRow = ceilDiv<int64_t>(src.cols, 1 << widthBits);
-    AllWidths::tryDispatch(static_cast<int>(src.sampleBytes()), [&](auto tag) {
-        using Bits = typename decltype(tag)::Type;
+    AllWidths::tryDispatch(static_cast<int>(src.sampleBytes()), [&]<class Bits>(Tag<Bits>) {
         enqueue(workspace, start, transposeKernel<Bits>,
                 {tilesPerRow * ceilDiv<int64_t>(src.rows, 1 << (kTileBits - widthBits)), kThreads},
                 src.view<const Bits>(), dst.view<Bits>(), widthBits, static_cast<uint32_t>(tilesPerRow));

@@ -103,12 +103,12 @@ public:
 
         __device__ float highOf(uint32_t word) const
         {
-            return bitCast<float>(word ^ (isMinimum ? kSignBit<float> : 0));
+            return std::bit_cast<float>(word ^ (isMinimum ? kSignBit<float> : 0));
         }
 
         __device__ void merge(int64_t index, uint32_t key, int /*field*/) const
         {
-            const auto high = bitCast<int>(fromKey<float>(key));
+            const auto high = std::bit_cast<int>(fromKey<float>(key));
             uint32_t* into = words + index;
             __builtin_assume(__isGlobal(into) != 0);
             if (isMinimum)

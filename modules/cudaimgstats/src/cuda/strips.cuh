@@ -134,10 +134,10 @@ __device__ __forceinline__ void loadLabels(const Labeller& labeller, Descent& co
             labels[i] = labeller.cellAt(__ldg(point), __ldg(point + 1));
         }
     } else {
-        LabelDepths::tryDispatch(labeller.source.depth, [&](auto tag) {
+        LabelDepths::tryDispatch(labeller.source.depth, [&]<class T>(Tag<T>) {
 #pragma unroll
             for (int i = 0; i < kCount; ++i)
-                labels[i] = __ldg(reinterpret_cast<const typename decltype(tag)::Type*>(addresses[i]));
+                labels[i] = __ldg(reinterpret_cast<const T*>(addresses[i]));
         });
     }
 #pragma unroll

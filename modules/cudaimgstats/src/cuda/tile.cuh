@@ -112,20 +112,19 @@ private:
                                          float (&values)[kItemsPerThread]) const
     {
         const int left = length - done - static_cast<int>(positionAlong(0));
-        DepthsHeldBy<float>::tryDispatch(depth, [&](auto tag) {
-            using T = typename decltype(tag)::Type;
+        DepthsHeldBy<float>::tryDispatch(depth, [&]<class T>(Tag<T>) {
             uint32_t loaded[kItemsPerThread];
 #pragma unroll
             for (int i = 0; i < kItemsPerThread; ++i) {
                 const int offset = i % kItemsPerStretch * kWarpSize;
-                loaded[i] = bitCast<uint32_t>(values[i]);
+                loaded[i] = std::bit_cast<uint32_t>(values[i]);
                 if (offset < left)
                     loaded[i] =
                         __ldcs(reinterpret_cast<const BitsOf<T>*>(starts[i / kItemsPerStretch]) + done + offset);
             }
 #pragma unroll
             for (int i = 0; i < kItemsPerThread; ++i)
-                values[i] = widen(bitCast<T>(static_cast<BitsOf<T>>(loaded[i])));
+                values[i] = widen(std::bit_cast<T>(static_cast<BitsOf<T>>(loaded[i])));
         });
     }
 

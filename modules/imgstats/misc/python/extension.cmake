@@ -1,7 +1,7 @@
 # The Python bindings, for the standalone build and the one inside OpenCV.
 
 # OpenCV asks for older behaviour than nanobind needs.
-cmake_policy(VERSION 3.18)
+cmake_policy(VERSION 4.4)
 
 # Sets nanobind_FOUND.
 macro(imgstats_find_nanobind)
@@ -22,7 +22,8 @@ function(imgstats_add_extension module package)
     nanobind_add_module(${target} NB_DOMAIN ${module} NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
     target_link_libraries(${target} PRIVATE opencv_${module})
     target_compile_definitions(${target} PRIVATE $<$<STREQUAL:${package},cuda>:IMGSTATS_PYTHON_GPU>)
-    set_target_properties(${target} PROPERTIES OUTPUT_NAME _imgstats LIBRARY_OUTPUT_DIRECTORY ${folder})
+    target_compile_features(${target} PRIVATE cxx_std_23)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME _imgstats LIBRARY_OUTPUT_DIRECTORY ${folder} CXX_SCAN_FOR_MODULES OFF)
     nanobind_add_stub(${target}_stub MODULE _imgstats OUTPUT ${folder}/_imgstats.pyi PYTHON_PATH ${folder} DEPENDS ${target})
     configure_file(${here}/package/__init__.py ${folder}/__init__.py COPYONLY)
 endfunction()

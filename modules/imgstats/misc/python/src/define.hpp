@@ -56,7 +56,7 @@ class StreamLike : public nb::object {
 // NOLINTEND
 
 //! How a field is written in Python.
-template <class Field, class = void>
+template <class Field>
 struct Keyword {
     using Type = Field;
     static Type from(const Field& field) { return field; }
@@ -65,7 +65,8 @@ struct Keyword {
 
 //! Enums are integers, as everywhere in cv2.
 template <class Field>
-struct Keyword<Field, std::enable_if_t<std::is_enum_v<Field>>> {
+    requires std::is_enum_v<Field>
+struct Keyword<Field> {
     using Type = int;
     static Type from(Field field) { return field; }
     static Field to(Type value) { return static_cast<Field>(value); }

@@ -54,7 +54,7 @@ public:
     T back() const { return values_[size_ - 1]; }
     T operator[](size_t i) const { return values_[i]; }
     T& operator[](size_t i) { return values_[i]; }
-    bool operator!=(const PerDimension& other) const { return !std::equal(begin(), end(), other.begin(), other.end()); }
+    bool operator==(const PerDimension& other) const { return std::ranges::equal(*this, other); }
 
 private:
     size_t size_ = 0;

@@ -3,6 +3,7 @@
 // The device's one-instruction functions, which err by a few units in the last place and treat denormals as zero.
 // The host has polynomials that do the same, without a branch, so that loops over them become vectors.
 
+#include <numbers>
 #include <cfloat>
 #include <cmath>
 #include <initializer_list>
@@ -10,6 +11,8 @@
 #include "opencv2/imgstats/detail/sample.hpp"
 
 namespace cv::imgstats::detail {
+
+constexpr float kLog2E = std::numbers::log2e_v<float>;
 
 //! Pins the rounding on the device, where the compiler could otherwise fuse differently in each kernel.
 IMGSTATS_HOST_DEVICE float multiplyAdd(float a, float b, float c)
@@ -25,8 +28,8 @@ inline float log2OfNormal(float x)
 {
     // The mantissa is taken within a factor of root 2 of 1, where the series in (m - 1) / (m + 1) is short.
     constexpr uint32_t kHalfRootTwo = 0x3F3504F3;
-    const int exponent = static_cast<int>(bitCast<uint32_t>(x) - kHalfRootTwo) >> 23;
-    const auto mantissa = bitCast<float>(bitCast<uint32_t>(x) - (static_cast<uint32_t>(exponent) << 23));
+    const int exponent = static_cast<int>(std::bit_cast<uint32_t>(x) - kHalfRootTwo) >> 23;
+    const auto mantissa = std::bit_cast<float>(std::bit_cast<uint32_t>(x) - (static_cast<uint32_t>(exponent) << 23));
     const float ratio = (mantissa - 1) / (mantissa + 1);
     const float square = ratio * ratio;
     const float series = 2.88539008F + square * (0.961798851F + square * (0.576714352F + square * 0.431736052F));
@@ -42,7 +45,7 @@ inline float exp2InRange(float x)
     float series = 1.53533614e-4F;
     for (const float term : {1.33988744e-3F, 9.61843736e-3F, 5.55033247e-2F, 0.240226479F, 0.693147203F, 1.0F})
         series = series * part + term;
-    return bitCast<float>(bitCast<uint32_t>(series) + (bitCast<uint32_t>(shifted) << 23));
+    return std::bit_cast<float>(std::bit_cast<uint32_t>(series) + (std::bit_cast<uint32_t>(shifted) << 23));
 }
 
 //! Of a negative number it is NaN or -inf.
@@ -96,7 +99,6 @@ IMGSTATS_HOST_DEVICE float quickPowerOfFraction(float base, float exponent)
 //! log2(1 + x), precise for a small x too.
 IMGSTATS_HOST_DEVICE float quickLog2OfOnePlus(float x)
 {
-    constexpr float kLog2E = 1.442695F;
     const float series = x * multiplyAdd(x, multiplyAdd(x, kLog2E / 3, -kLog2E / 2), kLog2E);
     return x < 1 / 32.0F ? series : quickLog2(1 + x);
 }
@@ -126,7 +128,7 @@ constexpr float kIntegerShift = 0x1p23F;
 
 IMGSTATS_HOST_DEVICE float toFloat(uint16_t integer)
 {
-    return bitCast<float>(bitCast<uint32_t>(kIntegerShift) | integer) - kIntegerShift;
+    return std::bit_cast<float>(std::bit_cast<uint32_t>(kIntegerShift) | integer) - kIntegerShift;
 }
 
 } // namespace cv::imgstats::detail

@@ -13,9 +13,7 @@
 namespace cv::imgstats::detail {
 
 template <class T>
-struct Tag {
-    using Type = T;
-};
+using Tag = std::type_identity<T>;
 
 template <class T>
 inline constexpr int kDepthOf = -1;
@@ -81,7 +79,7 @@ using Holder = std::conditional_t<std::is_same_v<T, double> || std::is_same_v<T,
 template <class Visit>
 void dispatchWide(int depth, const Visit& visit)
 {
-    AllDepths::dispatch(depth, [&](auto tag) { visit(Tag<Wide<typename decltype(tag)::Type>>{}); });
+    AllDepths::dispatch(depth, [&]<class T>(Tag<T>) { visit(Tag<Wide<T>>{}); });
 }
 
 //! Unsigned types, chosen by their size, for code that only moves samples or works on their bits.

@@ -134,7 +134,6 @@ struct Reinhard {
 
     IMGSTATS_HOST_DEVICE Curve curveFor(const Scene& scene) const
     {
-        constexpr float kLog2E = 1.442695F;
         const float top = flooredStops(scene.greys.hi);
         const float span = top - flooredStops(scene.greys.lo);
         const float key = span > 0 ? clipToUnit((top - scene.meanStops) * quickReciprocal(span)) : 0;

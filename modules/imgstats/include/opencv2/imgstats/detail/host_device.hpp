@@ -1,6 +1,6 @@
 #pragma once
 
-// The headers in this folder are compiled by both modules, as C++17, and are not part of the API.
+// The headers in this folder are not part of the API. Both modules compile them, so they keep to nvcc's C++20.
 
 #ifdef __CUDACC__
 #define IMGSTATS_HOST_DEVICE __host__ __device__ __forceinline__

@@ -72,8 +72,7 @@ struct MeasureCell {
     IMGSTATS_HOST_DEVICE void operator()(const Team& team, int cell) const
     {
         Sums<float, 3> sums;
-        RadianceDepths::tryDispatch(depth, [&](auto tag) {
-            using T = typename decltype(tag)::Type;
+        RadianceDepths::tryDispatch(depth, [&]<class T>(Tag<T>) {
             sums = channels == 1 ? measure<T, 1>(team, cell) : measure<T, 3>(team, cell);
         });
         sums = team.add(sums).total;

@@ -48,7 +48,7 @@ struct StopBinner {
     {
         const float luminance = weights.luminanceOf(colour);
         const float shifted = multiplyAdd(quickLog2(luminance), kPerStop, kIntegerShift - kLowestStop * kPerStop);
-        return luminance >= FLT_MIN && luminance <= FLT_MAX ? static_cast<int>(bitCast<uint32_t>(shifted) % kMostBins)
+        return luminance >= FLT_MIN && luminance <= FLT_MAX ? static_cast<int>(std::bit_cast<uint32_t>(shifted) % kMostBins)
                                                             : -1;
     }
 

@@ -13,7 +13,7 @@ namespace cv::imgstats::detail {
 //! The value as a sample of this depth holds it.
 inline double roundedTo(int depth, double value)
 {
-    AllDepths::dispatch(depth, [&](auto tag) { value = widen(narrow<typename decltype(tag)::Type>(value)); });
+    AllDepths::dispatch(depth, [&]<class T>(Tag<T>) { value = widen(narrow<T>(value)); });
     return value;
 }
 

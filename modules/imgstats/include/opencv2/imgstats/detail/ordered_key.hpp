@@ -34,10 +34,10 @@ constexpr Key<T> kSignBit = kTopKey<T> / 2 + 1;
 template <class T>
 IMGSTATS_HOST_DEVICE Key<T> toKey(T sample)
 {
-    const Key<T> bits = bitCast<BitsOf<T>>(sample);
+    const Key<T> bits = std::bit_cast<BitsOf<T>>(sample);
     if constexpr (kHasNaN<T>) {
         const auto onesIfNegative =
-            static_cast<BitsOf<T>>(bitCast<std::make_signed_t<BitsOf<T>>>(sample) >> (kKeyBits<T> - 1));
+            static_cast<BitsOf<T>>(std::bit_cast<std::make_signed_t<BitsOf<T>>>(sample) >> (kKeyBits<T> - 1));
         return bits ^ (onesIfNegative | kSignBit<T>);
     } else {
         return std::is_signed_v<T> ? bits ^ kSignBit<T> : bits;
@@ -51,7 +51,7 @@ IMGSTATS_HOST_DEVICE T fromKey(Key<T> key)
         key ^= (key & kSignBit<T>) != 0 ? kSignBit<T> : kTopKey<T>;
     else if constexpr (std::is_signed_v<T>)
         key ^= kSignBit<T>;
-    return bitCast<T>(static_cast<BitsOf<T>>(key));
+    return std::bit_cast<T>(static_cast<BitsOf<T>>(key));
 }
 
 template <class T>

@@ -52,7 +52,7 @@ template <class Display>
 IMGSTATS_HOST_DEVICE Display quantise(float unit)
 {
     if constexpr (std::is_integral_v<Display>)
-        return static_cast<Display>(bitCast<uint32_t>(multiplyAdd(unit, kHighest<Display>, kIntegerShift)));
+        return static_cast<Display>(std::bit_cast<uint32_t>(multiplyAdd(unit, kHighest<Display>, kIntegerShift)));
     else
         return unit;
 }

@@ -107,8 +107,7 @@ struct Labeller {
                 use(i, start + layout.items.offsetOf(base + (i * stride < left ? i * stride : 0)));
         };
         if (hasGrid()) {
-            CoordinateDepths::tryDispatch(source.depth, [&](auto tag) {
-                using T = typename decltype(tag)::Type;
+            CoordinateDepths::tryDispatch(source.depth, [&]<class T>(Tag<T>) {
                 T xs[kCount];
                 T ys[kCount];
                 readEach(source, [&](int i, const uint8_t* point) {
@@ -120,8 +119,7 @@ struct Labeller {
                     labels[i] = cellAt(x.cellOf(xs[i]), y.cellOf(ys[i]));
             });
         } else {
-            LabelDepths::tryDispatch(source.depth, [&](auto tag) {
-                using T = typename decltype(tag)::Type;
+            LabelDepths::tryDispatch(source.depth, [&]<class T>(Tag<T>) {
                 readEach(source,
                          [&](int i, const uint8_t* label) { labels[i] = readOnly(reinterpret_cast<const T*>(label)); });
             });
@@ -202,8 +200,7 @@ struct Result {
     template <class V>
     IMGSTATS_HOST_DEVICE void store(uint8_t* address, V value, bool isEmpty) const
     {
-        AllDepths::tryDispatch(layout.depth, [&](auto tag) {
-            using T = typename decltype(tag)::Type;
+        AllDepths::tryDispatch(layout.depth, [&]<class T>(Tag<T>) {
             *reinterpret_cast<T*>(address) = convert<T>(value, isEmpty);
         });
     }

@@ -128,8 +128,8 @@ inline Pairing pairWith(const Checker& check, const Membership& by, const Tensor
 inline uint64_t bitsIn(int depth, double value)
 {
     uint64_t bits = 0;
-    AllDepths::dispatch(depth, [&](auto tag) {
-        const auto sample = narrow<typename decltype(tag)::Type>(value);
+    AllDepths::dispatch(depth, [&]<class T>(Tag<T>) {
+        const auto sample = narrow<T>(value);
         memcpy(&bits, &sample, sizeof sample);
     });
     return bits;

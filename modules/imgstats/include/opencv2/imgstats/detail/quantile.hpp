@@ -108,8 +108,7 @@ struct Quantiles {
         uint32_t first = kNoIndex;
         if (index.given() && valid >= minValid) {
             const auto value = sorted[positionOf(0, valid).rank];
-            DepthsOfWide<std::remove_const_t<decltype(value)>>::tryDispatch(columns.depth, [&](auto tag) {
-                using T = typename decltype(tag)::Type;
+            DepthsOfWide<std::remove_const_t<decltype(value)>>::tryDispatch(columns.depth, [&]<class T>(Tag<T>) {
                 Column<Access::kAny>(columns, column)
                     .forEach<T, 2>(0, 1, columns.filledLength(), [&](uint32_t k, T sample, bool counts) {
                         first = counts && widen(sample) == value && k < first ? k : first;

@@ -2,6 +2,7 @@
 
 // What a sample of each depth means: how it is compared, stored, and marked as missing.
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -22,15 +23,6 @@ namespace cv::imgstats::detail {
 struct Half {
     uint16_t bits;
 };
-
-template <class To, class From>
-IMGSTATS_HOST_DEVICE To bitCast(From from)
-{
-    static_assert(sizeof(To) == sizeof(From));
-    To to;
-    memcpy(static_cast<void*>(&to), &from, sizeof to);
-    return to;
-}
 
 #if CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR >= 410
 using HostHalf = cv::hfloat;
@@ -56,9 +48,9 @@ IMGSTATS_HOST_DEVICE Wide<T> widen(T sample)
 #else
         // Without a branch, so that loops over halves become vectors.
         const uint32_t magnitude = (sample.bits & 0x7FFFU) << 13;
-        const uint32_t denormal = bitCast<uint32_t>(bitCast<float>(magnitude + (113U << 23)) - 0x1p-14F);
+        const uint32_t denormal = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude + (113U << 23)) - 0x1p-14F);
         const uint32_t normal = magnitude + (magnitude >= 31U << 23 ? 224U << 23 : 112U << 23);
-        return bitCast<float>((magnitude < 1U << 23 ? denormal : normal) | (sample.bits & 0x8000U) << 16);
+        return std::bit_cast<float>((magnitude < 1U << 23 ? denormal : normal) | (sample.bits & 0x8000U) << 16);
 #endif
     }
 }
@@ -117,7 +109,7 @@ IMGSTATS_HOST_DEVICE T narrow(double value)
 #ifdef __CUDA_ARCH__
         return Half{__half_as_ushort(__float2half_rn(static_cast<float>(value)))};
 #else
-        return bitCast<Half>(HostHalf(static_cast<float>(value)));
+        return std::bit_cast<Half>(HostHalf(static_cast<float>(value)));
 #endif
     } else {
         return static_cast<T>(value);

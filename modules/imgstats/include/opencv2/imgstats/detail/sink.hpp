@@ -43,8 +43,7 @@ struct Sink {
     IMGSTATS_HOST_DEVICE void put(uint64_t column, double value) const
     {
         if (given())
-            AllDepths::tryDispatch(depth, [&](auto tag) {
-                using T = typename decltype(tag)::Type;
+            AllDepths::tryDispatch(depth, [&]<class T>(Tag<T>) {
                 at<T>(column) = narrow<T>(value);
             });
     }

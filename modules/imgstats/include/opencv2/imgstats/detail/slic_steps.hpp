@@ -195,7 +195,7 @@ struct LinkPieces {
             if (other == root)
                 continue;
             const float colour = state.centres[state.clusters[other]].distanceTo(state.pixels[i], 0);
-            const uint32_t cost = state.isKept(other) ? bitCast<uint32_t>(lesser(kHighest<float>, colour))
+            const uint32_t cost = state.isKept(other) ? std::bit_cast<uint32_t>(lesser(kHighest<float>, colour))
                                                       : kPastAnyFloat + std::abs(nextX - anchor.values[3]) +
                                                             std::abs(nextY - anchor.values[4]);
             best = lesser(best, bidOf(cost, other));
@@ -241,8 +241,7 @@ void runSlic(Call& call, Machine& machine, InputArray image, OutputArray labels,
                           machine.template allocate<Bid>(pixels),
                           machine.template allocate<Bid>(clusters),
                           machine.template allocate<uint32_t>(clusters + 1)};
-    SlicDepths::dispatch(src.depth(), [&](auto tag) {
-        using T = typename decltype(tag)::Type;
+    SlicDepths::dispatch(src.depth(), [&]<class T>(Tag<T>) {
         machine.visit(state, Seed<T>{src.view<const T>(), src.channels()});
     });
     const PoolJob centring = centringJob(grid, state.pixels, state.clusters, state.centres);

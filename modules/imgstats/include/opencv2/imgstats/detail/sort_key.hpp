@@ -72,10 +72,10 @@ struct KeyCodec {
     template <int kCount, class Byte>
     IMGSTATS_HOST_DEVICE void loadAll(Byte* const (&addresses)[kCount], Key (&bits)[kCount]) const
     {
-        BitsHeldBy<Key>::tryDispatch(bytes, [&](auto tag) {
+        BitsHeldBy<Key>::tryDispatch(bytes, [&]<class Bits>(Tag<Bits>) {
             IMGSTATS_UNROLL
             for (int i = 0; i < kCount; ++i)
-                bits[i] = *reinterpret_cast<const typename decltype(tag)::Type*>(addresses[i]);
+                bits[i] = *reinterpret_cast<const Bits*>(addresses[i]);
         });
     }
 
@@ -89,8 +89,7 @@ struct KeyCodec {
 
     IMGSTATS_HOST_DEVICE void store(uint8_t* address, Key bits) const
     {
-        BitsHeldBy<Key>::tryDispatch(bytes, [&](auto tag) {
-            using Bits = typename decltype(tag)::Type;
+        BitsHeldBy<Key>::tryDispatch(bytes, [&]<class Bits>(Tag<Bits>) {
             *reinterpret_cast<Bits*>(address) = static_cast<Bits>(bits);
         });
     }

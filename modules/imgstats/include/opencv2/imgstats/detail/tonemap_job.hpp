@@ -69,8 +69,8 @@ public:
         const Transfer transfer = params_.transfer == TRANSFER_SRGB
                                       ? Transfer::srgb()
                                       : Transfer::gamma(params_.transfer == TRANSFER_GAMMA ? params_.gamma : 1);
-        const auto paint = [&](auto curve, const auto& source) {
-            passes.paint({image, {}}, picture, TonePainter<typename decltype(curve)::Type>{weights_, transfer, source});
+        const auto paint = [&]<class Curve>(Tag<Curve>, const auto& source) {
+            passes.paint({image, {}}, picture, TonePainter<Curve>{weights_, transfer, source});
         };
         if (params_.op == TONEMAP_FILMIC)
             paint(Tag<FilmicCurve>{}, exposure);
