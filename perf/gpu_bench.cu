@@ -114,8 +114,8 @@ void fillRandomly(const GpuMat& array, Distribution distribution)
     const int64_t count = cols * array.rows;
     detail::AllDepths::dispatch(array.depth(), [&]<class T>(detail::Tag<T>) {
         randomKernel<<<(count + kThreads - 1) / kThreads, kThreads, 0, rawStream()>>>(
-            cv::cudev::globPtr(reinterpret_cast<T*>(array.data), array.step), cols, count,
-            distribution, seed += uint64_t{1} << 40);
+            cv::cudev::globPtr(reinterpret_cast<T*>(array.data), array.step), cols, count, distribution,
+            seed += uint64_t{1} << 40);
     });
     CV_CUDEV_SAFE_CALL(cudaGetLastError());
 }

@@ -193,13 +193,14 @@ Call plainAtomicsSegmentPool(const GpuMat& src, const GpuMat& labels, GpuMat& ta
 Call cubSortPairs(const GpuMat& keys, const GpuMat& values, GpuMat& sortedKeys, GpuMat& sortedValues)
 {
     Call call;
-    cv::imgstats::detail::Depths<uint8_t, uint16_t, int32_t, float, double>::dispatch(keys.depth(), [&]<class Key>(std::type_identity<Key>) {
-        call = withStorage([=](void* storage, size_t& bytes) {
-            return cub::DeviceRadixSort::SortPairs(storage, bytes, flat<Key>(keys), flat<Key>(sortedKeys),
-                                                   flat<int>(values), flat<int>(sortedValues), keys.cols, 0,
-                                                   8 * sizeof(Key), rawStream());
+    cv::imgstats::detail::Depths<uint8_t, uint16_t, int32_t, float, double>::dispatch(
+        keys.depth(), [&]<class Key>(std::type_identity<Key>) {
+            call = withStorage([=](void* storage, size_t& bytes) {
+                return cub::DeviceRadixSort::SortPairs(storage, bytes, flat<Key>(keys), flat<Key>(sortedKeys),
+                                                       flat<int>(values), flat<int>(sortedValues), keys.cols, 0,
+                                                       8 * sizeof(Key), rawStream());
+            });
         });
-    });
     return call;
 }
 

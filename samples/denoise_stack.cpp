@@ -1,6 +1,6 @@
-#include <print>
 #include <climits>
 #include <cmath>
+#include <print>
 #include <stdexcept>
 #include <vector>
 
@@ -107,8 +107,8 @@ cv::Mat denoiseMadeBurst(const Combiner& combine)
     cv::Mat before;
     cv::patchNaNs(frames[0]);
     frames[0].convertTo(before, CV_8U);
-    std::println("PSNR before: {:.1f} dB\nPSNR after: {:.1f} dB, from {} frames",
-                            cv::PSNR(before, photograph), cv::PSNR(after, photograph), frames.size());
+    std::println("PSNR before: {:.1f} dB\nPSNR after: {:.1f} dB, from {} frames", cv::PSNR(before, photograph),
+                 cv::PSNR(after, photograph), frames.size());
     cv::Mat sideBySide;
     cv::hconcat(before, after, sideBySide);
     return sideBySide;

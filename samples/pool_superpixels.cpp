@@ -1,6 +1,6 @@
-#include <print>
 #include <fstream>
 #include <iomanip>
+#include <print>
 #include <stdexcept>
 
 #include "support/device.hpp"

@@ -4,8 +4,7 @@
 nanobind=nanobind==3.1.0
 python_for_tests=$cache/python
 
-# OpenCV makes type stubs only if it has calib3d and features2d.
-wheel_modules=core,imgproc,imgcodecs,photo,video,features2d,calib3d,flann,python3,imgstats,cudev,cudaimgstats
+wheel_modules=core,imgproc,imgcodecs,photo,video,python3,imgstats,cudev,cudaimgstats
 
 # The bindings are built into a copy of PyPI's cv2, which spares the tests a second OpenCV build.
 prepare_python_tests() {

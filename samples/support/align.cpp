@@ -1,8 +1,8 @@
 #include "align.hpp"
 
-#include <format>
 #include <cfloat>
 #include <cmath>
+#include <format>
 
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/tracking.hpp>

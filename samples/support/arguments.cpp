@@ -2,9 +2,9 @@
 
 #include <getopt.h>
 
-#include <print>
 #include <cstdlib>
 #include <filesystem>
+#include <print>
 #include <stdexcept>
 
 #include <opencv2/core/utils/logger.hpp>

@@ -1,9 +1,9 @@
 #include "clouds.hpp"
 
-#include <format>
 #include <array>
 #include <cstring>
 #include <filesystem>
+#include <format>
 #include <fstream>
 #include <iterator>
 #include <map>

@@ -1,14 +1,14 @@
 #include "files.hpp"
 
-#include <format>
-#include <print>
 #include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstring>
 #include <filesystem>
+#include <format>
 #include <fstream>
 #include <map>
+#include <print>
 #include <stdexcept>
 
 #include <opencv2/imgcodecs.hpp>

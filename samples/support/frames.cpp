@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include <format>
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
+#include <format>
 #include <fstream>
 
 #include <opencv2/videoio.hpp>

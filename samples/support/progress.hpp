@@ -1,7 +1,7 @@
 #pragma once
 
-#include <print>
 #include <chrono>
+#include <print>
 #include <string>
 
 namespace sample {

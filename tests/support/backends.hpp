@@ -125,10 +125,7 @@ struct BackendName {
 #define SUITE_ON_BOTH_BACKENDS(Suite)                                                                                  \
     template <class Backend>                                                                                           \
     class Suite : public testing::Test {                                                                               \
-        void SetUp() override                                                                                          \
-        {                                                                                                              \
-            Backend::require();                                                                                        \
-        }                                                                                                              \
+        void SetUp() override { Backend::require(); }                                                                  \
     };                                                                                                                 \
     TYPED_TEST_SUITE(Suite, Backends, BackendName)
 // NOLINTEND(bugprone-macro-parentheses)

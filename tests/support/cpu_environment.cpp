@@ -21,8 +21,8 @@ public:
         std::vector<std::jthread> threads(std::min<int>(count_, tasks));
         const auto count = static_cast<int64_t>(threads.size());
         for (int64_t i = 0; i < count; ++i)
-            threads[i] =
-                std::jthread(body, static_cast<int>(tasks * i / count), static_cast<int>(tasks * (i + 1) / count), data);
+            threads[i] = std::jthread(body, static_cast<int>(tasks * i / count),
+                                      static_cast<int>(tasks * (i + 1) / count), data);
     }
 
     int getThreadNum() const override { return 0; }

@@ -327,8 +327,7 @@ void unpool(const UnpoolJob& job)
         forEachSpan(job.labeller.maps, job.labeller.points, ceilDiv<int64_t>(kItemsPerTask, job.channels),
                     [&](int64_t map, int64_t begin, int64_t end) {
                         forEachBatch(job.labeller, map, begin, end, [&](uint32_t first, int count, const int* labels) {
-                            paint<sizeof(Bits)>(job, static_cast<uint32_t>(map), first, count,
-                                                                        labels);
+                            paint<sizeof(Bits)>(job, static_cast<uint32_t>(map), first, count, labels);
                         });
                     });
     });

@@ -1,7 +1,7 @@
 #include "word_sort.hpp"
 
-#include <bit>
 #include <algorithm>
+#include <bit>
 
 #ifdef IMGSTATS_WITH_HIGHWAY
 #include <hwy/contrib/sort/vqsort.h>

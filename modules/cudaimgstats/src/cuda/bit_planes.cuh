@@ -25,7 +25,7 @@ __device__ __forceinline__ uint32_t logic(uint32_t a, uint32_t b, uint32_t c)
 //! Bits of `a` where the mask is set, and of `b` elsewhere.
 __device__ __forceinline__ uint32_t blend(uint32_t a, uint32_t b, uint32_t mask)
 {
-    return logic < (kA & kC) | (kB & ~kC) > (a, b, mask);
+    return logic<(kA & kC) | (kB & ~kC)>(a, b, mask);
 }
 
 //! Swaps the off-diagonal blocks in each square of 2 kBlock by 2 kBlock bits.

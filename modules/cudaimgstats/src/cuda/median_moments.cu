@@ -20,8 +20,8 @@ void sumMoments(const Workspace& workspace, const Columns& columns, const Moment
 {
     AllDepths::dispatch(columns.depth, [&]<class T>(Tag<T>) {
         dispatchAccess(moments.isPlain(columns), [&](auto access) {
-            launch(workspace, momentsKernel<T, decltype(access)::value>,
-                   covering(columns.count, kThreads), columns, moments);
+            launch(workspace, momentsKernel<T, decltype(access)::value>, covering(columns.count, kThreads), columns,
+                   moments);
         });
     });
 }

@@ -72,7 +72,7 @@ __global__ void __maxnreg__(sizeof(Bits) == 8 || kLong ? 128 : 72)
             const Team<kSize, decltype(words)::value, kKeyBits<Bits>> team(tile, shape, place, place < width);
 #pragma unroll 1
             for (int i = 0; i < quantiles.count; ++i) {
-                const Choice choice = team.template choose < kAccess == Access::kAny > (quantiles, i);
+                const Choice choice = team.template choose<kAccess == Access::kAny>(quantiles, i);
                 if (laneInWarp() < kPerWarp && place < width)
                     putChoice<Bits, kAccess>(columns, quantiles, i, firstColumn + place, choice);
             }

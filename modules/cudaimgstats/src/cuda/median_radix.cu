@@ -270,8 +270,7 @@ void cv::imgstats::gpu::byRadixPasses(Workspace& workspace, const Columns& colum
         division.columnCount =
             static_cast<int>(std::min(columns.count - division.firstColumn, radix::kMostGroups * division.groupWidth));
         division.groups = ceilDiv(division.columnCount, division.groupWidth);
-        AllDepths::dispatch(columns.depth, [&]<class T>(Tag<T>) {
-            radix::selectInBatch<T>(workspace, columns, quantiles, division);
-        });
+        AllDepths::dispatch(columns.depth,
+                            [&]<class T>(Tag<T>) { radix::selectInBatch<T>(workspace, columns, quantiles, division); });
     }
 }

@@ -47,7 +47,7 @@ private:
     //! The smaller of some samples are those whose bit equals their sign.
     __device__ __forceinline__ uint32_t smallerOf(uint32_t samples, uint32_t plane) const
     {
-        return logic < kA & ~(kB ^ kC) > (samples, plane, signs_);
+        return logic<kA & ~(kB ^ kC)>(samples, plane, signs_);
     }
 
     __device__ __forceinline__ void split(uint32_t plane)
@@ -55,10 +55,10 @@ private:
         const uint32_t smaller = smallerOf(candidates_, plane);
         const uint32_t rest = rank_ - Lanes<kSize>::upperSum(__popc(smaller));
         const int amongSmaller = static_cast<int>(rest) >> 31;
-        const uint32_t leftAbove = logic < (kA ^ kB) & kC > (candidates_, smaller, amongSmaller);
+        const uint32_t leftAbove = logic<(kA ^ kB) & kC>(candidates_, smaller, amongSmaller);
         const uint32_t nearer = smallerOf(above_, plane);
         above_ = leftAbove != 0 ? leftAbove : (nearer != 0 ? nearer : above_);
-        candidates_ = logic < kB ^ (kA & ~kC) > (candidates_, smaller, amongSmaller);
+        candidates_ = logic<kB ^ (kA & ~kC)>(candidates_, smaller, amongSmaller);
         rank_ = ::min(rank_, rest);
     }
 

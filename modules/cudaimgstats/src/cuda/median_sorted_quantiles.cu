@@ -6,8 +6,7 @@ void bySorting(const Workspace& workspace, const Columns& columns, const Quantil
 {
     dispatchWide(columns.depth, [&]<class V>(Tag<V>) {
         dispatchAccess(columns.isPlain() && !quantiles.index.given(), [&](auto access) {
-            sorted::sortShortColumns<V, decltype(access)::value>(workspace, columns,
-                                                                                            quantiles);
+            sorted::sortShortColumns<V, decltype(access)::value>(workspace, columns, quantiles);
         });
     });
 }

@@ -50,7 +50,8 @@ struct SampleSource {
             for (int c = 0; c < kChannels; ++c) {
                 // By their bits, since 0 beats -0.
                 const float high = table.highOf(peaks[i].samples[c]);
-                isBeaten &= (values_[i][c] < high) | (std::bit_cast<uint32_t>(values_[i][c]) == std::bit_cast<uint32_t>(high));
+                isBeaten &=
+                    (values_[i][c] < high) | (std::bit_cast<uint32_t>(values_[i][c]) == std::bit_cast<uint32_t>(high));
             }
             labelBefore = labels[i] = isBeaten ? labelBefore : labels[i];
 #pragma unroll

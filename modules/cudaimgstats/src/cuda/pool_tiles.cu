@@ -84,8 +84,8 @@ __global__ void __launch_bounds__(kThreads, fittingBlocks(kThreads, kWidth == kN
     releaseSuccessor();
     const Shape tile(tiling);
     uint32_t* own = ranks[Shape::slotAcross()];
-    auto* ofSlot = reinterpret_cast<uint32_t(*)[kWidth]>(tables + int64_t{tile.bundle} * labeller.segments * kWidth +
-                                                         Shape::slotAcross());
+    auto* ofSlot = reinterpret_cast<uint32_t (*)[kWidth]>(tables + int64_t{tile.bundle} * labeller.segments * kWidth +
+                                                          Shape::slotAcross());
 
     const auto rankOf = [](float sample) {
         uint32_t rank = 0;

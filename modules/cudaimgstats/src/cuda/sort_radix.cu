@@ -240,8 +240,7 @@ void sortByRadix(const Workspace& workspace, const Sorting& sorting)
 {
     for (uint32_t row = 0; row < sorting.rows; ++row) {
         Workspace ofRow(workspace.stream());
-        AllWidths::tryDispatch(sorting.order.bytes,
-                               [&]<class T>(Tag<T>) { sortRow<T>(ofRow, sorting, row); });
+        AllWidths::tryDispatch(sorting.order.bytes, [&]<class T>(Tag<T>) { sortRow<T>(ofRow, sorting, row); });
     }
 }
 

@@ -3,10 +3,10 @@
 // The device's one-instruction functions, which err by a few units in the last place and treat denormals as zero.
 // The host has polynomials that do the same, without a branch, so that loops over them become vectors.
 
-#include <numbers>
 #include <cfloat>
 #include <cmath>
 #include <initializer_list>
+#include <numbers>
 
 #include "opencv2/imgstats/detail/sample.hpp"
 

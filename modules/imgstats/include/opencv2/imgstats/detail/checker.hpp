@@ -24,7 +24,7 @@ inline std::string describe(const Shape& shape)
 
 inline std::string describe(ArgumentName name)
 {
-    return name.index < 0 ? name.text : name.text + ("[" + std::to_string(name.index) + "]");
+    return name.index < 0 ? name.text : format("%s[%d]", name.text, name.index);
 }
 
 //! "a, b or c"

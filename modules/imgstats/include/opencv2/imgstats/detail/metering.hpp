@@ -48,8 +48,9 @@ struct StopBinner {
     {
         const float luminance = weights.luminanceOf(colour);
         const float shifted = multiplyAdd(quickLog2(luminance), kPerStop, kIntegerShift - kLowestStop * kPerStop);
-        return luminance >= FLT_MIN && luminance <= FLT_MAX ? static_cast<int>(std::bit_cast<uint32_t>(shifted) % kMostBins)
-                                                            : -1;
+        return luminance >= FLT_MIN && luminance <= FLT_MAX
+                   ? static_cast<int>(std::bit_cast<uint32_t>(shifted) % kMostBins)
+                   : -1;
     }
 
     IMGSTATS_HOST_DEVICE static float stopsAt(int bin) { return static_cast<float>(bin) / kPerStop + kLowestStop; }

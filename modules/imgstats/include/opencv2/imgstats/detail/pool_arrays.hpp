@@ -200,9 +200,8 @@ struct Result {
     template <class V>
     IMGSTATS_HOST_DEVICE void store(uint8_t* address, V value, bool isEmpty) const
     {
-        AllDepths::tryDispatch(layout.depth, [&]<class T>(Tag<T>) {
-            *reinterpret_cast<T*>(address) = convert<T>(value, isEmpty);
-        });
+        AllDepths::tryDispatch(layout.depth,
+                               [&]<class T>(Tag<T>) { *reinterpret_cast<T*>(address) = convert<T>(value, isEmpty); });
     }
 
     template <class Partial>

@@ -43,9 +43,7 @@ struct Sink {
     IMGSTATS_HOST_DEVICE void put(uint64_t column, double value) const
     {
         if (given())
-            AllDepths::tryDispatch(depth, [&]<class T>(Tag<T>) {
-                at<T>(column) = narrow<T>(value);
-            });
+            AllDepths::tryDispatch(depth, [&]<class T>(Tag<T>) { at<T>(column) = narrow<T>(value); });
     }
 
     //! For a count or an index.

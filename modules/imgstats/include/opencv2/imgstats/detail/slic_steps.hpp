@@ -241,9 +241,8 @@ void runSlic(Call& call, Machine& machine, InputArray image, OutputArray labels,
                           machine.template allocate<Bid>(pixels),
                           machine.template allocate<Bid>(clusters),
                           machine.template allocate<uint32_t>(clusters + 1)};
-    SlicDepths::dispatch(src.depth(), [&]<class T>(Tag<T>) {
-        machine.visit(state, Seed<T>{src.view<const T>(), src.channels()});
-    });
+    SlicDepths::dispatch(src.depth(),
+                         [&]<class T>(Tag<T>) { machine.visit(state, Seed<T>{src.view<const T>(), src.channels()}); });
     const PoolJob centring = centringJob(grid, state.pixels, state.clusters, state.centres);
     for (int i = 0; i < params.iterations; ++i) {
         machine.pool(centring);

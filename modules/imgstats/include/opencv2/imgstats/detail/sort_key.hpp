@@ -89,9 +89,8 @@ struct KeyCodec {
 
     IMGSTATS_HOST_DEVICE void store(uint8_t* address, Key bits) const
     {
-        BitsHeldBy<Key>::tryDispatch(bytes, [&]<class Bits>(Tag<Bits>) {
-            *reinterpret_cast<Bits*>(address) = static_cast<Bits>(bits);
-        });
+        BitsHeldBy<Key>::tryDispatch(
+            bytes, [&]<class Bits>(Tag<Bits>) { *reinterpret_cast<Bits*>(address) = static_cast<Bits>(bits); });
     }
 };
 

@@ -91,7 +91,7 @@ inline std::string describe(const Tensor& tensor)
     std::string text;
     for (const int size : tensor.sizes)
         text += (text.empty() ? "" : ", ") + std::to_string(size);
-    return "[" + text + "] " + typeToString(tensor.type);
+    return format("[%s] %s", text.c_str(), typeToString(tensor.type).c_str());
 }
 
 inline void requireAlignedSamples(const Checker& check, const Tensor& tensor)
