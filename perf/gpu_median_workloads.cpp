@@ -61,7 +61,7 @@ void lastAxisMedian(Contest& contest, bool padded, bool withNaN)
     fillRandomly(rows, {});
     for (int row = 0; withNaN && row < 90; ++row)
         fillRandomly(GpuMat(50000, 300, CV_32F, rows.data + row * rows.step, rows.step * kRowsPerSlice), {0, 1, 1});
-    const cv::cuda::GpuMatND tensor({kSlices, kRowsPerSlice, kLength}, CV_32F, rows.data,
+    const cv::cuda::GpuMatND tensor(cv::cuda::GpuMatND::SizeArray{kSlices, kRowsPerSlice, kLength}, CV_32F, rows.data,
                                     {rows.step * kRowsPerSlice, rows.step});
 
     cv::cuda::GpuMatND dst;

@@ -95,7 +95,7 @@ void addPoolSweeps()
                 sweepMedians, segments, type);
     for (const PoolOp op : {POOL_MAX, POOL_MEAN}) {
         const char* name = op == POOL_MAX ? "max" : "mean";
-        for (const int channels : {1, 3, 4, 7, 8, 16, 63, 64, 512})
+        for (const int channels : {1, 3, 4, 7, 8, 16, 63, 64, CV_CN_MAX})
             for (const int segments : {1, 10, 1000, 100'000, 10'000'000})
                 if (int64_t{segments} * channels <= kMostResults)
                     add(cv::format("Sweep/pool %s, %d channels, %d segments", name, channels, segments), sweepSegments,

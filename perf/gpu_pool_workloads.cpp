@@ -54,7 +54,7 @@ void poolSegments(Contest& contest, cv::Size size, int type, PoolOp op, bool pla
 void poolFeatures(Contest& contest, PoolOp op)
 {
     const Superpixels by(k1080p);
-    const std::vector sizes{1, 768, 77, 137};
+    const cv::cuda::GpuMatND::SizeArray sizes{1, 768, 77, 137};
     const GpuMat memory = randomArray({sizes[1] * sizes[2] * sizes[3], 1}, CV_16F);
     const cv::cuda::GpuMatND features(sizes, CV_16F, memory.data);
     cv::cuda::GpuMatND table;
