@@ -10,7 +10,7 @@ void raiseAsCv2Error(const std::exception_ptr& thrown, void* /*payload*/)
     } catch (const Exception& exception) {
         const nb::object type = nb::module_::import_("cv2").attr("error");
         const nb::object error = type(exception.what());
-        error.attr("code") = exception.code;
+        error.attr("code") = static_cast<int>(exception.code); // An enum since OpenCV 5.
         error.attr("err") = exception.err;
         error.attr("func") = exception.func;
         error.attr("msg") = exception.msg;
