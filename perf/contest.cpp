@@ -24,7 +24,7 @@ double medianSeconds(const Clock& clock, const Call& call, size_t mostRounds)
     while (rounds.size() < kFewestRounds ||
            (rounds.size() < mostRounds && std::accumulate(rounds.begin(), rounds.end(), 0.0) < kEnoughSeconds))
         rounds.push_back(clock(call));
-    std::sort(rounds.begin(), rounds.end());
+    std::ranges::sort(rounds);
     return rounds[rounds.size() / 2];
 }
 

@@ -59,7 +59,7 @@ void drawHeights(const sample::Arguments& arguments)
     cv::Mat heights;
     cv::extractChannel(highest, heights, 2);
     cv::flip(heights, heights, 0);
-    const bool keepsNumbers = sample::extensionOf(arguments.output).rfind(".tif", 0) == 0;
+    const bool keepsNumbers = sample::extensionOf(arguments.output).starts_with(".tif");
     sample::writeImage(arguments.output, keepsNumbers ? heights : coloured(heights));
 }
 

@@ -55,7 +55,7 @@ void drawSheet(const sample::Arguments& arguments)
     if (paths.empty())
         paths = {sample::shipped("interior.hdr"), sample::shipped("night.hdr"), sample::shipped("sunrise.hdr")};
     std::vector<cv::Mat> columns(paths.size());
-    std::transform(paths.begin(), paths.end(), columns.begin(), columnFor);
+    std::ranges::transform(paths, columns.begin(), columnFor);
     cv::Mat sheet;
     cv::hconcat(columns, sheet);
     sample::writeImage(arguments.output, sheet);

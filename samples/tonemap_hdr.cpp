@@ -29,7 +29,7 @@ cv::imgstats::TonemapParams paramsOf(const sample::Arguments& arguments)
     cv::imgstats::TonemapParams params;
     if (arguments.has("operator")) {
         const std::string& name = arguments.options.at("operator");
-        if (operators.count(name) == 0)
+        if (!operators.contains(name))
             throw std::runtime_error("--operator must be filmic, reinhard, drago, local or histogram, but is '" + name +
                                      "'");
         params.op = operators.at(name);

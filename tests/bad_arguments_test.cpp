@@ -10,7 +10,7 @@ using cv::imgstats::StackParams;
 SUITE_ON_BOTH_BACKENDS(BadArguments);
 
 template <class Backend>
-typename Backend::Array zeros(int rows, int cols, int type)
+Backend::Array zeros(int rows, int cols, int type)
 {
     return Backend::put(cv::Mat::zeros(rows, cols, type));
 }

@@ -16,7 +16,7 @@ TEST(CpuMedian, IsNotMisledByAPatternInStepWithItsSample)
     for (int i = 0; i < values.cols; i += 47)
         values(i) = -values(i);
     std::vector<float> sorted(values.begin(), values.end());
-    std::sort(sorted.begin(), sorted.end());
+    std::ranges::sort(sorted);
     cv::Mat median;
     cv::imgstats::nanMedianAxis(values, median, 1);
     EXPECT_EQ(median.at<float>(0), (sorted[51'999] + sorted[52'000]) / 2);
@@ -42,7 +42,7 @@ TEST(CpuSort, MergesThePartsOfAnyNumberOfThreads)
 TEST(CpuArithmetic, WidensEveryHalf)
 {
     cv::Mat_<ushort> bits(1 << 16, 1);
-    std::iota(bits.begin(), bits.end(), 0);
+    std::ranges::iota(bits, 0);
     const cv::Mat halves(bits.size(), CV_16F, bits.data);
     cv::Mat means;
     cv::imgstats::nanMean(std::vector{halves}, means);

@@ -88,7 +88,7 @@ TEST_F(GpuFaults, EachCallWorksOrThrowsNearOutOfMemory)
                     one.enqueue();
                     one.stream.waitForCompletion();
                 } catch (const cv::Exception& error) {
-                    EXPECT_NE(error.err.find("out of memory"), std::string::npos) << one.operation << ": " << error.err;
+                    EXPECT_TRUE(error.err.contains("out of memory")) << one.operation << ": " << error.err;
                     ++refusals;
                 }
             }
@@ -134,7 +134,7 @@ void resetAndExit()
 {
     const auto useAll = [] {
         for (const Operation& operation : operations())
-            if (operation.name.find("Object") == std::string::npos)
+            if (!operation.name.contains("Object"))
                 operation.resultOf(operation.makeInputs(1));
         double highest = 0;
         cv::cuda::nanMinMax(row({1, 2}), nullptr, &highest);

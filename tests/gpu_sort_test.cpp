@@ -14,7 +14,7 @@ a fraction of the time of sorting again. */
 testing::AssertionResult sortsStably(const cv::Mat& keys, bool descending, int arrays = 1)
 {
     cv::Mat_<int> positions(keys.size());
-    std::iota(positions.begin(), positions.end(), 0);
+    std::ranges::iota(positions, 0);
     cv::cuda::GpuMat sortedKeys;
     cv::cuda::GpuMat alone;
     std::vector<cv::cuda::GpuMat> sorted;

@@ -129,7 +129,7 @@ TYPED_TEST(Luminance, HistogramOfAPhotographMatchesTheReference)
     const std::vector<double> logs = reference::logLuminances(src);
     const auto countBelow = [&](double bin) {
         const double edge = logs.front() + (logs.back() - logs.front()) * bin / kBins;
-        return static_cast<double>(std::lower_bound(logs.begin(), logs.end(), edge) - logs.begin());
+        return static_cast<double>(std::ranges::lower_bound(logs, edge) - logs.begin());
     };
     double sum = 0;
     int bin = 0;

@@ -42,11 +42,11 @@ TYPED_TEST(Median, IgnoresAMajorityOfNaN)
 TYPED_TEST(Median, IgnoresNegativeNaNAtEveryCount)
 {
     std::vector<int> counts(123);
-    std::iota(counts.begin(), counts.end(), 7);
+    std::ranges::iota(counts, 7);
     counts.insert(counts.end(), {256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 24576, 24577, 65536});
     for (const int count : counts) {
         std::vector<double> values(count);
-        std::iota(values.begin(), values.end(), 0);
+        std::ranges::iota(values, 0);
         std::fill_n(values.begin(), 6, -kNaN);
         EXPECT_TRUE(hasMedian<TypeParam>(values, (6 + count - 1) / 2.0)) << count;
     }
@@ -85,7 +85,7 @@ TYPED_TEST(Median, RoundsIntegersToEven)
 TYPED_TEST(Median, MatchesTheReferenceAtEveryCount)
 {
     std::vector<int> counts(70);
-    std::iota(counts.begin(), counts.end(), 1);
+    std::ranges::iota(counts, 1);
     counts.insert(counts.end(), {79, 80, 81, 128, 129, 248, 249, 1024, 1025});
     cv::RNG random(1);
     for (const int count : counts) {

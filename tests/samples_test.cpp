@@ -35,15 +35,15 @@ protected:
     {
         const std::string line =
             "cd '" + folder_.string() + "' && '" IMGSTATS_SAMPLES_DIR "'/" + command + " >log 2>&1";
-        const bool succeeded = std::system(line.c_str()) == 0;
+        const bool succeeded = std::system(line.c_str()) == 0; // NOLINT(bugprone-command-processor)
         printed = textOf("log");
         return succeeded;
     }
 
     testing::AssertionResult failsSaying(const std::string& command, const std::string& words)
     {
-        return !run(command) && printed.find(words) != std::string::npos ? testing::AssertionSuccess()
-                                                                         : testing::AssertionFailure() << printed;
+        return !run(command) && printed.contains(words) ? testing::AssertionSuccess()
+                                                        : testing::AssertionFailure() << printed;
     }
 
     void save(const std::string& name, const cv::Mat& image) const { ASSERT_TRUE(cv::imwrite(folder_ / name, image)); }
@@ -69,7 +69,7 @@ TEST_F(Samples, ExplainThemselves)
     for (const std::string name :
          {"tonemap_hdr", "compare_tonemaps", "denoise_stack", "pool_superpixels", "birds_eye", "sort_pixels"}) {
         EXPECT_TRUE(run(name + " --help"));
-        EXPECT_EQ(printed.rfind("Usage: " + name, 0), 0);
+        EXPECT_TRUE(printed.starts_with("Usage: " + name));
         EXPECT_TRUE(failsSaying(name, "-o OUTPUT is missing"));
     }
 }
@@ -77,7 +77,7 @@ TEST_F(Samples, ExplainThemselves)
 TEST_F(Samples, TonemapHdrDrawsTheShippedPanorama)
 {
     ASSERT_TRUE(run("tonemap_hdr -o out.png")) << printed;
-    EXPECT_NE(printed.find("Running on the"), std::string::npos);
+    EXPECT_TRUE(printed.contains("Running on the"));
     const cv::Mat expected =
         converted(reference::encoded(reference::toned(decode(shippedPath("interior.hdr")), {}), {}), CV_8U);
     EXPECT_GT(cv::PSNR(load("out.png"), expected), 50);
@@ -122,7 +122,7 @@ TEST_F(Samples, DenoiseStackGainsTenDecibels)
     const cv::Mat clean = decode(shippedPath("astronaut.png"));
     const cv::Mat both = load("out.png");
     EXPECT_GT(cv::PSNR(both.colRange(512, 1024), clean), cv::PSNR(both.colRange(0, 512), clean) + 10);
-    EXPECT_NE(printed.find("PSNR after"), std::string::npos);
+    EXPECT_TRUE(printed.contains("PSNR after"));
 }
 
 TEST_F(Samples, DenoiseStackKeepsSixteenBits)
@@ -264,7 +264,7 @@ TEST_F(Samples, PoolSuperpixelsMeasuresRealNuclei)
     std::getline(lines, line);
     int segments = 0;
     for (; std::getline(lines, line); ++segments) {
-        std::replace(line.begin(), line.end(), ',', ' ');
+        std::ranges::replace(line, ',', ' ');
         std::istringstream fields(line);
         const std::vector<double> listed{std::istream_iterator<double>(fields), {}};
         const cv::Mat inside = labels == listed.at(0);

@@ -88,7 +88,7 @@ TYPED_TEST(SegmentPool, ReturnsTheInputWhenEachPixelIsASegment)
     cv::RNG random(1);
     const cv::Mat src = randomMat({512, 512}, CV_32F, Fill::kAwkward, random);
     cv::Mat_<int> labels(src.size());
-    std::iota(labels.begin(), labels.end(), 0);
+    std::ranges::iota(labels, 0);
     for (const PoolOp op : {POOL_MAX, POOL_MIN, POOL_MEAN, POOL_MEDIAN})
         EXPECT_TRUE(sameValues(pooled<TypeParam>(src, labels, 512 * 512, op), src.reshape(1, 512 * 512)));
 }

@@ -17,7 +17,7 @@ template <class Backend>
 std::vector<double> orderOf(const cv::Mat& keys, int flags = cv::SORT_ASCENDING)
 {
     cv::Mat_<int> positions(keys.size());
-    std::iota(positions.begin(), positions.end(), 0);
+    std::ranges::iota(positions, 0);
     typename Backend::Array sortedKeys;
     Arrays<Backend> sorted;
     Backend::sortByKey(Backend::put(keys), putAll<Backend>({positions}), sortedKeys, sorted, flags);
@@ -58,8 +58,8 @@ void expectStableOrder(int depth, int count, cv::RNG& random)
     const cv::Mat src(1, count, depth, keys.data());
     for (const int flags : {cv::SORT_ASCENDING, cv::SORT_DESCENDING}) {
         Order expected(count);
-        std::iota(expected.begin(), expected.end(), 0);
-        std::stable_sort(expected.begin(), expected.end(), [&](size_t a, size_t b) {
+        std::ranges::iota(expected, 0);
+        std::ranges::stable_sort(expected, [&](size_t a, size_t b) {
             return flags == cv::SORT_DESCENDING ? keys[b] < keys[a] : keys[a] < keys[b];
         });
         EXPECT_EQ(orderOf<Backend>(src, flags), expected) << depth << " " << count;

@@ -12,7 +12,7 @@ struct Arguments {
     std::string output;
     std::map<std::string, std::string> options;
 
-    bool has(const std::string& option) const { return options.count(option) != 0; }
+    bool has(const std::string& option) const { return options.contains(option); }
     double number(const std::string& option, double fallback) const;
 };
 

@@ -58,7 +58,7 @@ std::vector<cv::Vec3f> readText(std::istream& file, const Record& record)
 std::vector<cv::Vec3f> readPcd(std::istream& file, const std::string& path)
 {
     std::map<std::string, Words> header;
-    for (std::string line; header.count("DATA") == 0 && std::getline(file, line);)
+    for (std::string line; !header.contains("DATA") && std::getline(file, line);)
         if (const Words words = wordsOf(line); words.size() > 1)
             header[words[0]] = Words(words.begin() + 1, words.end());
     const Words& fields = header["FIELDS"];

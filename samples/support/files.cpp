@@ -52,7 +52,7 @@ std::vector<std::string> outputsFor(const std::vector<std::string>& inputs, cons
             fail(outputs.back(), "it would be the output of both '" + other->second + "' and '" + input + "'");
     }
     for (const std::string& input : inputs)
-        if (inputOf.count(fs::weakly_canonical(input)) != 0)
+        if (inputOf.contains(fs::weakly_canonical(input)))
             fail(input, "it is also an output, and would be overwritten");
     return outputs;
 }
@@ -85,8 +85,7 @@ std::vector<std::string> imagesIn(const std::string& folder)
     for (const auto& entry : fs::directory_iterator(folder))
         if (!entry.is_directory() && entry.path().filename().string()[0] != '.' && isImage(entry.path()))
             paths.push_back(entry.path());
-    std::sort(paths.begin(), paths.end(),
-              [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+    std::ranges::sort(paths, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
     return paths;
 }
 
@@ -138,7 +137,7 @@ void writeQuietly(const std::string& path, const cv::Mat& image)
     requireWritable(path, image.type());
     // Left to itself, OpenCV stores float colour in a TIFF as lossy LogLuv.
     std::vector<int> options;
-    if (image.depth() == CV_32F && extensionOf(path).rfind(".tif", 0) == 0)
+    if (image.depth() == CV_32F && extensionOf(path).starts_with(".tif"))
         options = {cv::IMWRITE_TIFF_COMPRESSION, 1};
     errno = 0;
     if (!cv::imwrite(path, image, options))

@@ -28,9 +28,9 @@ std::vector<std::string> pathsListedIn(const std::string& list)
     std::vector<std::string> paths;
     std::ifstream lines(list);
     for (std::string line; std::getline(lines, line);) {
-        if (line.find('\0') != std::string::npos)
+        if (line.contains('\0'))
             fail(list, "it is not plain text; save it as UTF-8");
-        line.erase(0, line.rfind(byteOrderMark, 0) == 0 ? byteOrderMark.size() : 0);
+        line.erase(0, line.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
         line.erase(0, line.find_first_not_of(kPadding));
         line.erase(line.find_last_not_of(kPadding) + 1);
         if (!line.empty() && line[0] != '#')

@@ -175,7 +175,7 @@ testing::AssertionResult refuses(const std::function<void()>& call, const std::v
         call();
     } catch (const cv::Exception& error) {
         for (const std::string& word : words)
-            if (error.err.find(word) == std::string::npos)
+            if (!error.err.contains(word))
                 return testing::AssertionFailure() << "'" << word << "' is not in: " << error.err;
         return testing::AssertionSuccess();
     }

@@ -193,9 +193,9 @@ public:
         return inside;
     }
 
-    typename Backend::Array roi;
+    Backend::Array roi;
 
 private:
     cv::Rect area_;
-    typename Backend::Array parent_;
+    Backend::Array parent_;
 };

@@ -11,7 +11,7 @@
 template <class Backend>
 class Draw {
 public:
-    using Array = typename Backend::Array;
+    using Array = Backend::Array;
 
     //! The inputs have at most about `budget` samples.
     Draw(uint64_t seed, int budget) : random(seed * 0x9E3779B97F4A7C15 + 1), budget(budget) {}

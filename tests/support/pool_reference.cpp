@@ -17,7 +17,7 @@ struct Expected {
 
 long double medianOf(std::vector<double> values, QuantileRule rule)
 {
-    std::sort(values.begin(), values.end());
+    std::ranges::sort(values);
     const long double lower = values[(values.size() - 1) / 2];
     const long double upper = values[values.size() / 2];
     return rule == QUANTILE_LOWER ? lower : (rule == QUANTILE_HIGHER ? upper : (lower + upper) / 2);
@@ -40,7 +40,7 @@ Expected momentOf(const std::vector<double>& values, PoolOp op)
     long double squares = 0;
     for (const double value : values)
         squares += (value - sum / count) * (value - sum / count);
-    const bool constant = std::all_of(values.begin(), values.end(), [&](double value) { return value == values[0]; });
+    const bool constant = std::ranges::all_of(values, [&](double value) { return value == values[0]; });
     return constant && std::isfinite(values[0]) ? Expected{0} : Expected{squares / count, 2e-6 * squares / count};
 }
 
@@ -51,8 +51,8 @@ Expected statisticOf(const Group& group, PoolOp op, const PoolParams& params)
         return {static_cast<long double>(values.size())};
     if (values.empty())
         return {op == POOL_SUM ? 0 : (op == POOL_ARGMAX || op == POOL_ARGMIN ? -1 : params.emptyValue)};
-    const auto extreme = op == POOL_MAX || op == POOL_ARGMAX ? std::max_element(values.begin(), values.end())
-                                                             : std::min_element(values.begin(), values.end());
+    const auto extreme =
+        op == POOL_MAX || op == POOL_ARGMAX ? std::ranges::max_element(values) : std::ranges::min_element(values);
     if (op == POOL_MAX || op == POOL_MIN)
         return {*extreme};
     if (op == POOL_ARGMAX || op == POOL_ARGMIN)

@@ -15,7 +15,7 @@ using Values = std::vector<double>;
 Values sortedValid(Values values)
 {
     std::erase_if(values, [](double v) { return std::isnan(v); });
-    std::sort(values.begin(), values.end());
+    std::ranges::sort(values);
     return values;
 }
 
@@ -63,9 +63,8 @@ std::vector<int> sortingOrder(const cv::Mat& keys, bool descending)
 {
     const Values values = samplesOf(keys);
     std::vector<int> order(values.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int a, int b) { return precedes(values[a], values[b], descending); });
+    std::ranges::iota(order, 0);
+    std::ranges::stable_sort(order, [&](int a, int b) { return precedes(values[a], values[b], descending); });
     return order;
 }
 

@@ -31,7 +31,7 @@ struct Collected {
     }
 
     reference::Results expected;
-    typename Backend::Array result, count, index, stdDev;
+    Backend::Array result, count, index, stdDev;
     std::vector<typename Backend::Array> rejected;
     cv::imgstats::StackOutputs outputs;
 };

@@ -17,7 +17,7 @@ Values sortedWhere(const Values& values, const Test& test)
 {
     Values kept;
     std::copy_if(values.begin(), values.end(), std::back_inserter(kept), test);
-    std::sort(kept.begin(), kept.end());
+    std::ranges::sort(kept);
     return kept;
 }
 
@@ -45,7 +45,7 @@ Values deviations(Values values, double center, int power = 1)
 {
     for (double& value : values)
         value = value == center ? 0 : std::pow(std::abs(value - center), power);
-    std::sort(values.begin(), values.end());
+    std::ranges::sort(values);
     return values;
 }
 
@@ -141,7 +141,7 @@ Results quantile(const Columns& columns, double q, const StackParams& params)
         results.push_back(between(lower, upper, fraction));
         tolerances.push_back(
             depth == CV_64F && fraction > 0 ? 1e-15 * std::max({std::abs(lower), std::abs(upper), 1e-300}) : 0);
-        indices.push_back(static_cast<double>(std::find(column.begin(), column.end(), lower) - column.begin()));
+        indices.push_back(static_cast<double>(std::ranges::find(column, lower) - column.begin()));
     }
     return {columns.result(results, depth),
             columns.result(tolerances, CV_64F),

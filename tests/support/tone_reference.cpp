@@ -46,7 +46,7 @@ cv::Mat painted(const cv::Mat& src, const Change& change)
         else
             std::fill_n(&samples[i], colours, luminance);
     }
-    std::transform(samples.begin(), samples.end(), samples.begin(), clip);
+    std::ranges::transform(samples, samples.begin(), clip);
     return fromSamples(samples, src.size(), CV_64FC(src.channels()));
 }
 
@@ -73,7 +73,7 @@ Metering metered(const cv::Mat& src)
     for (const double luminance : luminances(src))
         if (luminance > 0 && luminance < kInf)
             stops.push_back(std::log2(luminance));
-    std::sort(stops.begin(), stops.end());
+    std::ranges::sort(stops);
     Values weights(stops.size(), 1);
     const double highlights = meanBetween(stops, weights, 0.99, 0.999);
     for (size_t i = 0; i < stops.size(); ++i)
@@ -110,8 +110,8 @@ struct Stretched {
 
     static Values stretched(Values values)
     {
-        const double low = *std::min_element(values.begin(), values.end());
-        const double high = *std::max_element(values.begin(), values.end());
+        const double low = *std::ranges::min_element(values);
+        const double high = *std::ranges::max_element(values);
         for (double& value : values)
             value = (value - low) / (high - low);
         return values;
@@ -152,7 +152,7 @@ Values logLuminances(const cv::Mat& src)
     for (const double luminance : luminances(src))
         if (std::isfinite(luminance))
             values.push_back(logLuminance(luminance));
-    std::sort(values.begin(), values.end());
+    std::ranges::sort(values);
     return values;
 }
 
@@ -219,7 +219,7 @@ cv::Mat drago(const cv::Mat& src, double gamma, double saturation, double bias)
 {
     const Stretched image(src);
     const double mean = std::exp(cv::mean(image.logs)[0]);
-    const double highest = *std::max_element(image.greys.begin(), image.greys.end()) / mean;
+    const double highest = *std::ranges::max_element(image.greys) / mean;
     return image.finished(gamma, [&](double value, double grey, size_t /*channel*/) {
         const double scaled = grey / mean;
         return std::pow(value / scaled, saturation) * std::log1p(scaled) /

@@ -18,7 +18,7 @@ bool suitsNetwork(const Request& request, const StackArrays& arrays)
            arrays.index.empty() && arrays.results[0].depth() == first.depth() &&
            NetworkDepths::contains(first.depth()) &&
            static_cast<int>(arrays.frames.size()) <= mostNetworkFrames(first.depth()) &&
-           std::all_of(arrays.frames.begin(), arrays.frames.end(), isNarrow);
+           std::ranges::all_of(arrays.frames, isNarrow);
 }
 
 //! A short axis with wide planes across it is a stack of frames.

@@ -162,7 +162,7 @@ private:
     {
         const auto isPinned = [](const Plane& plane) { return pinnedAddressOnDevice(plane.data) != nullptr; };
         return !planes.empty() && planes.front().onHost &&
-               (pieceBytes < Transfers::kShortestEfficient || !std::all_of(planes.begin(), planes.end(), isPinned));
+               (pieceBytes < Transfers::kShortestEfficient || !std::ranges::all_of(planes, isPinned));
     }
 
     StackArrays& arrays_;

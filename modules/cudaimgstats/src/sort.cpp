@@ -55,7 +55,7 @@ void sortKeyed(Workspace& workspace, KeyedSort keyed)
 {
     Sorting sorting{keyed.job};
     const auto isCarried = [&](const GatherJob& values) { return addCargo(sorting, values); };
-    if (std::all_of(keyed.values.begin(), keyed.values.end(), isCarried) &&
+    if (std::ranges::all_of(keyed.values, isCarried) &&
         (sorting.words <= 1 || suitsBlocks(workspace.device(), sorting)))
         return sortRows(workspace, sorting, Start::kInOrder);
 

@@ -94,7 +94,7 @@ struct Brackets {
 
     const Bracket<V>* find(uint32_t rank) const
     {
-        const auto found = std::find_if(each.begin(), each.end(), [&](const Bracket<V>& one) { return one.has(rank); });
+        const auto found = std::ranges::find_if(each, [&](const Bracket<V>& one) { return one.has(rank); });
         return found != each.end() ? &*found : nullptr;
     }
 

@@ -33,7 +33,7 @@ void HostCall::noteVector(const _InputArray& array)
 
 Mat HostCall::createOutput(OutputArray array, const std::vector<int>& sizes, int type, int index)
 {
-    if (std::find(inputVectors_.begin(), inputVectors_.end(), array.getObj()) == inputVectors_.end())
+    if (std::ranges::find(inputVectors_, array.getObj()) == inputVectors_.end())
         return createMat(array, sizes, type, index);
     return pendingVectors_.emplace_back(Mat(sizes, type), array).first;
 }

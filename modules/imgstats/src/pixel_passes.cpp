@@ -25,8 +25,8 @@ void join(const PixelRun& run, int length, T* samples)
 
 void joinRows(std::initializer_list<Plane*> planes)
 {
-    if (!std::all_of(planes.begin(), planes.end(),
-                     [](const Plane* plane) { return plane->isContinuous() && plane->pixels() <= INT_MAX; }))
+    if (!std::ranges::all_of(planes,
+                             [](const Plane* plane) { return plane->isContinuous() && plane->pixels() <= INT_MAX; }))
         return;
     for (Plane* plane : planes) {
         plane->cols *= plane->rows;

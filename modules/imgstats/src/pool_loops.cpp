@@ -105,7 +105,7 @@ template <class Row>
 Buffer<Row> gatherPoints(const Labeller& labeller, const Samples& samples, ChannelBlock block, int64_t begin,
                          int64_t end)
 {
-    using V = typename decltype(Row().get(0))::Value;
+    using V = decltype(Row().get(0))::Value;
     Buffer<Row> table = makeBuffer<Row>(labeller.segments);
     std::uninitialized_fill_n(table.get(), labeller.segments, Row());
     const auto most = static_cast<size_t>(std::min<int64_t>(end - begin, kBatchPoints));

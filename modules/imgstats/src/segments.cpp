@@ -158,9 +158,8 @@ void relabel(InputArray labels, OutputArray dst, OutputArray count)
     for (size_t i = 0; i < present.size() && !numbers.empty(); ++i)
         numbers[present[i]] = static_cast<int>(i);
     const auto numberOf = [&](int label) {
-        return numbers.empty()
-                   ? static_cast<int>(std::lower_bound(present.begin(), present.end(), label) - present.begin())
-                   : numbers[label];
+        return numbers.empty() ? static_cast<int>(std::ranges::lower_bound(present, label) - present.begin())
+                               : numbers[label];
     };
     detail::forEachSpan(job.dst.rows, job.dst.cols, detail::kItemsPerTask, [&](int64_t y, int64_t from, int64_t to) {
         const int64_t start = y * job.dst.cols;

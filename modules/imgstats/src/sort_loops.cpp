@@ -118,7 +118,7 @@ template <class Bits, bool kIndexed>
 class RowSorter {
 public:
     using Packed = Packing<Bits, kIndexed>;
-    using Word = typename Packed::Word;
+    using Word = Packed::Word;
 
     //! Short rows are taken several at a time, which shares the cost of each step among them.
     static uint32_t rowsAtOnce(const SortJob& job) { return std::max(kPiece / std::max(job.length, 1U), 1U); }

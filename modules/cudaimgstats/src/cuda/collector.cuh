@@ -31,7 +31,7 @@ template <class Partial, int kChannels, int kThreads>
 class Collector {
 public:
     using Atomics = Accumulator<Partial>;
-    using Word = typename Atomics::Word;
+    using Word = Atomics::Word;
 
     //! The block must synchronise afterwards.
     __device__ void clear() { cache_.clear(); }

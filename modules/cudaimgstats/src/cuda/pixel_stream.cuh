@@ -92,7 +92,7 @@ private:
     }
 
     const PixelSource<kChannels>& source_;
-    typename PixelRoute<kChannels>::Cursor cursor_;
+    PixelRoute<kChannels>::Cursor cursor_;
 };
 
 } // namespace cv::imgstats::gpu

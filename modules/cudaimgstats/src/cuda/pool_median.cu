@@ -241,7 +241,7 @@ private:
         __syncwarp();
     }
 
-    __device__ void count(typename Round<T>::Stretch stretch) const
+    __device__ void count(Round<T>::Stretch stretch) const
     {
         constexpr int kBatch = sizeof(T) == 8 ? 4 : 8;
         for (int bin = laneInWarp(); bin < kBins; bin += kWarpSize)

@@ -100,7 +100,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
 {
     struct Run {
         int label = -1;
-        typename Source::Partial partials[Source::kChannels];
+        Source::Partial partials[Source::kChannels];
     };
     __shared__ Collector<typename Source::Partial, Source::kChannels, kThreads> collector;
     releaseSuccessor();

@@ -156,7 +156,7 @@ public:
     const int row;
 
 private:
-    using Value = typename Partial::Value;
+    using Value = Partial::Value;
     static constexpr bool kWeighs = kResamples && std::is_same_v<Partial, Total>;
     static constexpr int kBatch = kResamples ? 1 : (kChannels == 1 && sizeof(Partial) <= sizeof(Total) ? 8 : 4);
 

@@ -171,7 +171,7 @@ private:
     //! The compiler would take twice the instructions.
     __device__ __forceinline__ static void descend(uint32_t& node, Key sample, Key key)
     {
-        if constexpr (sizeof(Key) == 4)
+        if constexpr (sizeof(Key) == 4) // NOLINT(bugprone-branch-clone): the instructions differ
             asm("{ .reg .pred p; setp.lt.u32 p, %1, %2; add.u32 %0, %0, %0; @p add.u32 %0, %0, 4; }"
                 : "+r"(node)
                 : "r"(sample), "r"(key));

@@ -210,7 +210,7 @@ private:
 
     void sortSieved(Workspace& workspace, Pass<Key> pass, Start start) const
     {
-        using Offset = typename Sieve<Key>::Offset;
+        using Offset = Sieve<Key>::Offset;
         // Each bucket costs a look at the whole row, so they are full, and a large sample keeps them even.
         constexpr int kThreads = kMostThreads / 2;
         constexpr uint32_t kFillPercent = 80;

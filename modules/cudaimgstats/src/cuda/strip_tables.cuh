@@ -44,7 +44,7 @@ template <class Partial>
 class ScratchTables {
 public:
     using Atomics = Accumulator<Partial>;
-    using Word = typename Atomics::Word;
+    using Word = Atomics::Word;
 
     struct Table {
         Word* words;

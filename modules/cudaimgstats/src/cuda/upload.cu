@@ -31,7 +31,7 @@ const void* uploadByArguments(Workspace& workspace, const void* data, size_t byt
         Chunk chunk{};
         std::memcpy(&chunk, static_cast<const char*>(data) + done, size);
         enqueue(workspace, done > 0 ? Start::kEarly : Start::kInOrder, uploadKernel,
-                {1, static_cast<int>(ceilDiv(size, sizeof(uint4)))}, chunk, uploaded + done / sizeof(uint4));
+                {1, static_cast<int>(ceilDiv(size, sizeof(uint4)))}, chunk, &uploaded[done / sizeof(uint4)]);
     }
     return uploaded;
 }

@@ -132,7 +132,7 @@ template <class... Fields, class Params, class Returned, class... Arguments, cla
 void withOptions(Returned (*function)(const Params&, Arguments...), const Emit& emit, Option<Params, Fields>... options)
 {
     emit(
-        [=](Arguments... arguments, const typename Keyword<Fields>::Type&... values) {
+        [=](Arguments... arguments, const Keyword<Fields>::Type&... values) {
             return function(filled<Params>(std::pair{options, values}...), arguments...);
         },
         keywordOf(options)...);
@@ -142,7 +142,7 @@ template <class... Fields, class Params, class Returned, class... Arguments, cla
 void withOptions(Returned (*function)(Call&, const Params&, Arguments...), const Emit& emit,
                  Option<Params, Fields>... options)
 {
-    const auto onStream = [=](Arguments... arguments, const typename Keyword<Fields>::Type&... values,
+    const auto onStream = [=](Arguments... arguments, const Keyword<Fields>::Type&... values,
                               const StreamLike& stream) {
         Call call(stream);
         return function(call, filled<Params>(std::pair{options, values}...), arguments...);
@@ -151,7 +151,7 @@ void withOptions(Returned (*function)(Call&, const Params&, Arguments...), const
         emit(onStream, keywordOf(options)..., optional("stream"));
     else
         emit([=](Arguments... arguments,
-                 const typename Keyword<Fields>::Type&... values) { return onStream(arguments..., values..., {}); },
+                 const Keyword<Fields>::Type&... values) { return onStream(arguments..., values..., {}); },
              keywordOf(options)...);
 }
 

@@ -136,7 +136,7 @@ Axes axesOf(const AxisChoice& choice, int dimensions)
                 format("axis must be within the %d dimensions of src, but is %d", dimensions, axis).c_str());
         axis -= axis >= 0 ? dimensions : 0;
     }
-    std::sort(axes.begin(), axes.end());
+    std::ranges::sort(axes);
     if (axes.empty() ||
         std::adjacent_find(axes.begin(), axes.end(), [](int a, int b) { return b != a + 1; }) != axes.end())
         throw nb::value_error("axis must be one axis or some adjacent ones");

@@ -50,7 +50,7 @@ UMatData* Output::allocate(int dims, const int* sizes, int type, void* /*data*/,
 {
     try {
         const Header header = provide({{sizes, sizes + dims}, type, {}});
-        std::copy(header.steps.begin(), header.steps.end(), steps);
+        std::ranges::copy(header.steps, steps);
         memory_.data = memory_.origdata = header.data;
     } catch (...) {
         // Mat::create would swallow an exception and go on with memory of its own, but it does stop at a wrong step.

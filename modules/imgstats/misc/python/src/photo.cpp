@@ -15,7 +15,7 @@ struct Created<Ptr<Object> (*)(Parameters...)> {
 template <auto kCreate>
 class DropIn {
 public:
-    using Object = typename Created<decltype(kCreate)>::Type;
+    using Object = Created<decltype(kCreate)>::Type;
     using Self = Held<Object>;
 
     DropIn(nb::module_& module, const std::string& name) : module_(module), name_(name), class_(module, name.c_str())

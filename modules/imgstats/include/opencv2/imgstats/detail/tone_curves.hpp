@@ -245,7 +245,7 @@ template <class Curve>
 struct TonePainter {
     Weights weights;
     Transfer transfer;
-    typename Curve::Source source;
+    Curve::Source source;
 
     template <class Stage>
     IMGSTATS_HOST_DEVICE ToneBrush<Curve> prepared(Stage stage) const
