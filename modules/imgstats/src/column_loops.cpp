@@ -63,10 +63,12 @@ void sumTile(const Columns& columns, const Moments& moments, const ColumnTile<T,
     S low[kSummedLanes];
     S high[kSummedLanes];
     const auto* ends = static_cast<const Wide<T>*>(moments.keptEnds);
-    for (int lane = 0; lane < kSummedLanes; ++lane) {
-        const bool isClipped = ends != nullptr && lane < width;
-        low[lane] = isClipped ? static_cast<S>(ends[2 * (first + lane)]) : kLowest<S>;
-        high[lane] = isClipped ? static_cast<S>(ends[2 * (first + lane) + 1]) : kHighest<S>;
+    // Apart, since one loop would become masked loads from a null pointer, which are very slow.
+    std::ranges::fill(low, kLowest<S>);
+    std::ranges::fill(high, kHighest<S>);
+    for (int lane = 0, clipped = ends != nullptr ? width : 0; lane < clipped; ++lane) {
+        low[lane] = static_cast<S>(ends[2 * (first + lane)]);
+        high[lane] = static_cast<S>(ends[2 * (first + lane) + 1]);
     }
     LaneSums sums;
     for (uint32_t k = 0; k < columns.length; ++k) {

@@ -57,9 +57,9 @@ struct Bracket {
         });
         size_t count = inside.size();
         inside.resize(count + values.size());
-        for (const V value : values) {
+        for (const V lo = low, hi = high; const V value : values) {
             inside[count] = value;
-            count += (value > low) & (value < high);
+            count += (value > lo) & (value < hi);
         }
         inside.resize(count);
     }

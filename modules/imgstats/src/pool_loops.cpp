@@ -61,6 +61,24 @@ void addPoint(Row& row, const V* values, uint32_t point)
         add(c);
 }
 
+template <class Row>
+void mergeRows(Row* into, const Row* from, int64_t count)
+{
+    for (int64_t segment = 0; segment < count; ++segment) {
+        const auto merge = [&](int c) {
+            auto partial = into[segment].get(c);
+            partial.merge(from[segment].get(c));
+            into[segment].set(c, partial);
+        };
+        IMGSTATS_EACH_LANE
+        for (int c = 0; c < Row::kLanes; ++c)
+            merge(c);
+    }
+}
+
+template <class Row>
+concept CheapToMerge = sizeof(Row) <= sizeof(Total) * Row::kLanes;
+
 template <class Row, class V>
 void addBatch(Row* table, const int* labels, SampleBatch<V> batch, uint32_t first, int count)
 {
@@ -73,11 +91,15 @@ void addBatch(Row* table, const int* labels, SampleBatch<V> batch, uint32_t firs
         }
         prefetch(table + std::max(labels[std::min(i + kAhead, count - 1)], 0), 0, sizeof(Row));
         if (i + 1 < count && labels[i + 1] == label) {
-            // In registers, for as long as the label lasts.
-            Row row = table[label];
-            for (; i < count && labels[i] == label; ++i)
+            // In registers, for as long as the label lasts. A copy of the table's row stays on the stack.
+            Row row = CheapToMerge<Row> ? Row() : table[label];
+            do {
                 addPoint(row, batch.values + i * batch.step, first + i);
-            table[label] = row;
+            } while (++i < count && labels[i] == label);
+            if constexpr (CheapToMerge<Row>)
+                mergeRows(table + label, &row, 1);
+            else
+                table[label] = row;
             continue;
         }
         addPoint(table[label], batch.values + i * batch.step, first + i);
@@ -127,26 +149,11 @@ Buffer<Row> gatherPoints(const Labeller& labeller, const Samples& samples, Chann
 
 constexpr int64_t kReportedTogether = 64;
 
-template <class Row>
-void mergeRows(Row* into, const Row* from, int64_t count)
-{
-    for (int64_t segment = 0; segment < count; ++segment) {
-        const auto merge = [&](int c) {
-            auto partial = into[segment].get(c);
-            partial.merge(from[segment].get(c));
-            into[segment].set(c, partial);
-        };
-        IMGSTATS_EACH_LANE
-        for (int c = 0; c < Row::kLanes; ++c)
-            merge(c);
-    }
-}
-
 //! Only the commonest results are worth a loop for each instruction set.
 template <class Row, class T = float, class Loops>
 void vectorisedIfCommon(const Loops& loops)
 {
-    if constexpr (std::is_same_v<T, float> && sizeof(Row) <= sizeof(Total) * Row::kLanes && Row::kLanes > 1)
+    if constexpr (std::is_same_v<T, float> && CheapToMerge<Row> && Row::kLanes > 1)
         vectorised(loops);
     else
         loops();
