@@ -30,10 +30,8 @@ imgstats_vectorise(opencv_imgstats)
 if(IMGSTATS_WITH_CUDA)
     imgstats_add_module(cudaimgstats)
     target_link_libraries(opencv_cudaimgstats PUBLIC opencv_imgstats PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
-    # The code shared with the CPU module calls constexpr functions of the standard library.
-    target_compile_options(opencv_cudaimgstats PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
-    # By default only PTX is compressed, and the machine code of each architecture takes over 20 MB.
-    target_compile_options(opencv_cudaimgstats PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
+    include(modules/cudaimgstats/kernels.cmake)
+    imgstats_compile_kernels(opencv_cudaimgstats)
 endif()
 
 # For this project's programs, which use the GPU module if it was built.

@@ -4,7 +4,8 @@
 nanobind=nanobind==3.1.0
 python_for_tests=$cache/python
 
-wheel_modules=core,imgproc,imgcodecs,photo,video,python3,imgstats,cudev,cudaimgstats
+# OpenCV makes type stubs only if it has features.
+wheel_modules=core,imgproc,imgcodecs,photo,video,features,flann,python3,imgstats,cudev,cudaimgstats
 
 # The bindings are built into a copy of PyPI's cv2, which spares the tests a second OpenCV build.
 prepare_python_tests() {
@@ -42,7 +43,8 @@ build_wheel() {
     cp LICENSE "$work/LICENSE-3RD-PARTY.txt" "$work/installed/python"
     logged "$work/log" "$tools/python" -m build --wheel --outdir "$work/unrepaired" "$work/installed/python"
     libraries=$work/installed/lib:$work/toolkit/lib
+    # GCC 16's library would earn a manylinux tag of a newer glibc than this machine may have, which pip then refuses.
     logged "$work/log" env "PATH=$tools:$PATH" "LD_LIBRARY_PATH=$libraries" \
-        auditwheel repair --wheel-dir "$build_dir/dist" "$work"/unrepaired/*.whl
+        auditwheel repair --no-update-tags --wheel-dir "$build_dir/dist" "$work"/unrepaired/*.whl
     say "The wheel is in $build_dir/dist"
 }

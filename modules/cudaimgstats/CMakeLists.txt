@@ -15,8 +15,9 @@ ocv_define_module(cudaimgstats opencv_imgstats opencv_cudev)
 target_compile_features(${the_module} PRIVATE cxx_std_23 cuda_std_20)
 target_compile_options(${the_module} PRIVATE
     $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-fast-math -Wno-shadow>
-    $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>
     $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:GNU,Clang>>:-Xcompiler=-Wno-shadow,-Wno-missing-declarations>)
+include(kernels.cmake)
+imgstats_compile_kernels(${the_module})
 ocv_target_link_libraries(${the_module} PRIVATE CUDA::cudart${CUDA_LIB_EXT} ${CMAKE_DL_LIBS})
 
 include(../imgstats/misc/python/extension.cmake)

@@ -8,7 +8,7 @@ else()
     set(line "from cv2 import imgstats as imgstats")
 endif()
 
-# OpenCV 4 makes none without calib3d and features2d.
+# OpenCV makes none without its module features, or in version 4 calib3d and features2d.
 if(EXISTS ${stub})
     file(STRINGS ${stub} joined REGEX imgstats)
     if(NOT joined)

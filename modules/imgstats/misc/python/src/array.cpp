@@ -79,7 +79,7 @@ std::string nameOf(DataType type)
     constexpr const char* kNames[] = {"int", "uint", "float", "opaque", "bfloat", "complex"};
     if (type == typeOf(Code::Bool, 8))
         return "bool";
-    return (type.code < std::size(kNames) ? kNames[type.code] : "float") + std::to_string(type.bits);
+    return (type.code < std::size(kNames) ? kNames[type.code] : "float") + std::to_string(int{type.bits});
 }
 
 int64_t productOf(const Sizes& sizes)
