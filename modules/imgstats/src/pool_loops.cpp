@@ -95,7 +95,8 @@ void addBatch(Row* table, const int* labels, SampleBatch<V> batch, uint32_t firs
             Row row = CheapToMerge<Row> ? Row() : table[label];
             do {
                 addPoint(row, batch.values + i * batch.step, first + i);
-            } while (++i < count && labels[i] == label);
+                ++i;
+            } while (i < count && labels[i] == label);
             if constexpr (CheapToMerge<Row>)
                 mergeRows(table + label, &row, 1);
             else
