@@ -78,7 +78,7 @@ build_opencv() {
     mkdir -p "$work"
     fetch_opencv_sources "$work"
 
-    say "Building OpenCV with CUDA into $prefix, once (up to 15 minutes on two cores)"
+    say "Building OpenCV with CUDA into $prefix, once (up to 25 minutes on two cores)"
     # FFmpeg as a plugin lets programs start on a machine without it.
     configure_opencv "$work" "$prefix/npp" "-DCMAKE_INSTALL_PREFIX=$prefix" "-DBUILD_LIST=$opencv_modules" \
         "-DOPENCV_EXTRA_MODULES_PATH=$work/opencv_contrib/modules" -DVIDEOIO_PLUGIN_LIST=ffmpeg
