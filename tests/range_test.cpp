@@ -144,6 +144,26 @@ TYPED_TEST(Range, SkipsNoDataAndCounts)
     EXPECT_TRUE(sameValues(numbersOf<TypeParam>(row({0.1, 2}), {}, params), row({2, 2, 1, 1, 0, 1, 0}, CV_64F)));
 }
 
+TYPED_TEST(Range, PassesOverMaskedTwinsOfTheEndsInALongRow)
+{
+    constexpr int kPixels = 70001;
+    cv::imgstats::RangeParams params;
+    params.noData = 0;
+    for (const int depth : kAllDepths) {
+        for (const int place : {200, 8191, 32768, kPixels - 2}) {
+            cv::Mat src(1, kPixels, CV_64FC3, cv::Scalar(0, 5, 6));
+            cv::Mat mask(1, kPixels, CV_8U, cv::Scalar(2));
+            src.colRange(place - 150, place + 1) = cv::Scalar(0, 1, 6);
+            mask.colRange(place - 150, place) = 0;
+            src.col(place - 1) = cv::Scalar(9, 9, 9);
+            src.col(place + 1) = cv::Scalar(0, 5, 9);
+            EXPECT_TRUE(sameValues(numbersOf<TypeParam>(converted(src, depth), mask, params),
+                                   row({1, 9, 2.0 * (kPixels - 150), place + 0.0, 0, place + 1.0, 0}, CV_64F)))
+                << depth << " " << place;
+        }
+    }
+}
+
 TYPED_TEST(Range, MatchesTheReferenceForManyMaskedImagesAndChannels)
 {
     cv::RNG random(3);

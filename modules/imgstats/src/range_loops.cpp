@@ -2,13 +2,14 @@
 
 #include "range_loops.hpp"
 
+#include "opencv2/imgstats/detail/ordered_key.hpp"
 #include "spans.hpp"
 #include "vectors.hpp"
 
 namespace cv::imgstats::detail {
 namespace {
 
-constexpr int kRunSamples = 8192;
+constexpr int kRunBytes = 32768;
 constexpr int kFewestForLanes = 48;
 
 template <class T>
@@ -19,48 +20,110 @@ struct Found {
     uint64_t count = 0;
 };
 
-//! Of samples of which only NaN is missing, as one group.
-template <bool kCounts, class T>
-Found measureAll(const T* samples, int count)
-{
-    using S = Compared<T>;
-    if (std::is_integral_v<T> || count < kFewestForLanes) {
+//! Consecutive samples of one group of channels. NaN is missing, and so may be a mark of 0, or `noData`.
+template <class S, bool kHasMarks, bool kHasNoData>
+struct Strand {
+    const S* samples;
+    const uint8_t* marks;
+    S noData;
+    int count;
+
+    bool isKept(int i) const { return (!kHasMarks || marks[i] != 0) & (!kHasNoData || samples[i] != noData); }
+    bool isValid(int i) const { return isKept(i) & !isMissing(samples[i]); }
+
+    void include(int i, S& lo, S& hi) const
+    {
+        lo = lesser(lo, either(isKept(i), samples[i], kHighest<S>));
+        hi = greater(hi, either(isKept(i), samples[i], kLowest<S>));
+    }
+
+    template <bool kCounts>
+    Found measure() const
+    {
+        if constexpr (kHasNaN<S>)
+            if (count >= kFewestForLanes)
+                return measureInLanes<kCounts>();
         Interval<S> range;
         uint32_t valid = 0;
         for (int i = 0; i < count; ++i) {
-            range.include(static_cast<S>(widen(samples[i])));
-            valid += isMissing(samples[i]) ? 0 : 1;
+            include(i, range.lo, range.hi);
+            valid += kCounts && isValid(i) ? 1 : 0;
         }
-        return {range.inDoubles(), std::is_integral_v<T> ? count : valid};
+        return {range.inDoubles(), valid};
     }
-    // Independent lanes, because the compiler may not reorder a floating-point minimum by itself.
-    constexpr int kLanes = 2 * kWidestVectorBytes / sizeof(S);
-    S lo[kLanes];
-    S hi[kLanes];
-    uint32_t holes[kLanes] = {};
-    std::fill_n(lo, kLanes, kHighest<S>);
-    std::fill_n(hi, kLanes, kLowest<S>);
-    const auto take = [&](const T* some, int lanes) {
-        IMGSTATS_EACH_LANE
-        for (int lane = 0; lane < lanes; ++lane) {
-            const auto sample = static_cast<S>(widen(some[lane]));
-            lo[lane] = lesser(lo[lane], sample);
-            hi[lane] = greater(hi[lane], sample);
-            if constexpr (kCounts)
-                holes[lane] += isMissing(sample) ? 1 : 0;
-        }
-    };
-    for (int first = 0; first + kLanes <= count; first += kLanes)
-        take(samples + first, kLanes);
-    take(samples + count / kLanes * kLanes, count % kLanes);
 
-    Interval<S> range;
-    uint32_t missed = 0;
-    for (int lane = 0; lane < kLanes; ++lane) {
-        range.merge({lo[lane], hi[lane]});
-        missed += holes[lane];
+    //! The compiler may not reorder a floating-point minimum by itself.
+    template <bool kCounts>
+    Found measureInLanes() const
+    {
+        constexpr int kLanes = 2 * kWidestVectorBytes / (kHasMarks ? sizeof(float) : sizeof(S));
+        S lo[kLanes];
+        S hi[kLanes];
+        uint32_t valid[kLanes] = {};
+        std::fill_n(lo, kLanes, kHighest<S>);
+        std::fill_n(hi, kLanes, kLowest<S>);
+        const auto take = [&](int first, int lanes) {
+            IMGSTATS_EACH_LANE
+            for (int lane = 0; lane < lanes; ++lane) {
+                include(first + lane, lo[lane], hi[lane]);
+                if constexpr (kCounts)
+                    valid[lane] += isValid(first + lane) ? 1 : 0;
+            }
+        };
+        for (int first = 0; first + kLanes <= count; first += kLanes)
+            take(first, kLanes);
+        take(count / kLanes * kLanes, count % kLanes);
+
+        for (int half = kLanes / 2; half > 0; half /= 2) {
+            IMGSTATS_EACH_LANE
+            for (int lane = 0; lane < half; ++lane) {
+                lo[lane] = lesser(lo[lane], lo[half + lane]);
+                hi[lane] = greater(hi[lane], hi[half + lane]);
+                valid[lane] += valid[half + lane];
+            }
+        }
+        return {Interval<S>{lo[0], hi[0]}.inDoubles(), valid[0]};
     }
-    return {range.inDoubles(), count - missed};
+
+    //! The place of the first sample with that value, which one of them has.
+    int find(S value) const
+    {
+        constexpr int kLanes = 2 * kWidestVectorBytes;
+        const auto matches = [&](int i) { return isKept(i) & (samples[i] == value); };
+        int first = 0;
+        for (; first + kLanes < count; first += kLanes) {
+            BitsOf<S> hits = 0;
+            for (int lane = 0; lane < kLanes; ++lane)
+                hits |= matches(first + lane) ? kHighest<BitsOf<S>> : 0;
+            if (hits != 0)
+                break;
+        }
+        while (first + 1 < count && !matches(first))
+            ++first;
+        return first;
+    }
+};
+
+template <class S, class Visit>
+void visitStrand(const S* samples, const uint8_t* marks, double noData, int count, const Visit& visit)
+{
+    Choices<0, 1>::dispatch(marks != nullptr, [&](auto hasMarks) {
+        Choices<0, 1>::dispatch(!std::isnan(noData), [&](auto hasNoData) {
+            const Strand<S, hasMarks, hasNoData> strand{samples, marks, hasNoData ? static_cast<S>(noData) : S{},
+                                                        count};
+            vectorised([&visit, strand] { visit(strand); });
+        });
+    });
+}
+
+//! Runs `loops(channels)` in vectors, with a constant for the usual numbers.
+template <class Loops>
+void withChannels(int channels, const Loops& loops)
+{
+    vectorised([channels, loops] {
+        if (!Choices<2, 3, 4>::tryDispatch(channels, loops))
+            loops(channels);
+    });
 }
 
 //! Some pixels of one row, or of an image without gaps.
@@ -71,29 +134,43 @@ struct Run {
     int pixels = 0;
     uint64_t firstPixel = 0;
 
-    //! Channel `first` of every pixel, and with `step` 1 the others too. Missing samples become NaN.
-    void stage(int channels, int first, int step, double noData, Holder<T>* to) const
+    //! Calls `visit(strand)`, in vectors. Only what does not lie in the image or its mask that way is copied.
+    template <class Visit>
+    void visitGroup(const RangeJob& job, int group, const Visit& visit) const
     {
-        using V = Holder<T>;
-        const int each = channels / step;
-        const auto copy = [&, from = samples + first, count = pixels * each,
-                           hole = static_cast<V>(noData)](auto stride) {
+        constexpr int kMostSamples = kRunBytes / sizeof(T);
+        const int perGroup = CV_MAT_CN(job.type) / job.groups;
+        const int count = pixels * perGroup;
+        T picked[kMostSamples];
+        uint8_t repeated[kMostSamples];
+        const T* ownSamples = job.groups > 1 ? pickChannel(group, job.groups, picked) : samples;
+        const uint8_t* ownMarks = marks != nullptr && perGroup > 1 ? repeatMarks(perGroup, repeated) : marks;
+        float widened[std::is_same_v<T, Half> ? kMostSamples : 1];
+        visitStrand(widenHalves(ownSamples, count, widened), ownMarks, job.noData, count, visit);
+    }
+
+private:
+    const T* pickChannel(int channel, int channels, T* to) const
+    {
+        const auto copy = [to, from = samples + channel, count = pixels](auto stride) {
             IMGSTATS_EACH_LANE
-            for (int i = 0; i < count; ++i) {
-                const auto sample = static_cast<V>(widen(from[i * stride]));
-                to[i] = sample == hole ? missing<V>() : sample;
-            }
+            for (int x = 0; x < count; ++x)
+                to[x] = from[x * stride];
         };
-        const auto mask = [&, own = marks, count = pixels](auto width) {
+        withChannels(channels, copy);
+        return to;
+    }
+
+    const uint8_t* repeatMarks(int channels, uint8_t* to) const
+    {
+        const auto copy = [to, from = marks, count = pixels](auto width) {
             IMGSTATS_EACH_LANE
             for (int x = 0; x < count; ++x)
                 for (int c = 0; c < width; ++c)
-                    to[x * width + c] = either(own[x] != 0, to[x * width + c], missing<V>());
+                    to[x * width + c] = from[x];
         };
-        if (!Choices<1, 2, 3>::tryDispatch(step, copy))
-            copy(step);
-        if (marks != nullptr && !Choices<1, 2, 3, 4>::tryDispatch(each, mask))
-            mask(each);
+        withChannels(channels, copy);
+        return to;
     }
 };
 
@@ -131,20 +208,14 @@ struct Leads {
 template <class T>
 void measureImage(const MaskedPlane& src, const RangeJob& job, int64_t firstRow)
 {
-    using V = Holder<T>;
     const int channels = src.image.channels();
-    const int perGroup = channels / job.groups;
-    const bool isStaged = job.groups > 1 || !src.mask.empty() || !std::isnan(job.noData);
     const bool isOneRow = src.image.isContinuous() && src.mask.isContinuous();
-    const auto stage = [&](const Run<T>& run, int group, V* to) {
-        vectorised([&] { run.stage(channels, group, job.groups, job.noData, to); });
-    };
-    const auto measure = [&](const auto* samples, int count) {
+    const auto measure = [&](const Run<T>& run, int group) {
         Found found;
-        if (job.results.counts.data != nullptr)
-            vectorised([&] { found = measureAll<true>(samples, count); });
-        else
-            vectorised([&] { found = measureAll<false>(samples, count); });
+        run.visitGroup(job, group, [&](const auto& strand) {
+            found =
+                job.results.counts.data != nullptr ? strand.template measure<true>() : strand.template measure<false>();
+        });
         return found;
     };
 
@@ -154,37 +225,22 @@ void measureImage(const MaskedPlane& src, const RangeJob& job, int64_t firstRow)
     const int64_t perTask = 8 * kItemsPerTask / static_cast<int64_t>(src.image.pixelBytes());
     mergeTasks(isOneRow ? 1 : src.image.rows, cols, perTask, all, [&](const Task& task) {
         Leads<T> own = none;
-        V staged[kRunSamples];
-        const int longest =
-            isStaged ? kRunSamples / perGroup : 8 * kRunSamples / static_cast<int>(src.image.pixelBytes());
-        task.forEachSpan(longest, [&](int64_t y, int64_t begin, int64_t end) {
+        task.forEachSpan(kRunBytes / src.image.pixelBytes(), [&](int64_t y, int64_t begin, int64_t end) {
             const Run<T> run{src.image.view<const T>().row(y) + begin * channels,
                              src.mask.empty() ? nullptr : src.mask.view<const uint8_t>().row(y) + begin,
                              static_cast<int>(end - begin), static_cast<uint64_t>(y * cols + begin)};
-            for (int group = 0; group < job.groups; ++group) {
-                if (isStaged)
-                    stage(run, group, staged);
-                const int count = run.pixels * perGroup;
-                own.groups[group].merge({isStaged ? measure(staged, count) : measure(run.samples, count), run, run});
-            }
+            for (int group = 0; group < job.groups; ++group)
+                own.groups[group].merge({measure(run, group), run, run});
         });
         return own;
     });
 
-    const auto locate = [&](Run<T> run, int group, double value) {
-        constexpr int kSearched = CV_CN_MAX;
-        V staged[kSearched];
-        for (int left = run.pixels; job.results.locations.data != nullptr && left > 0; left -= run.pixels) {
-            run.pixels = std::min(left, kSearched / perGroup);
-            stage(run, group, staged);
-            const int count = run.pixels * perGroup;
-            if (const Interval<double> range = measure(staged, count).range; range.lo == value || range.hi == value)
-                return run.firstPixel + (std::find(staged, staged + count, value) - staged) / perGroup;
-            run.samples += run.pixels * channels;
-            run.marks += run.marks != nullptr ? run.pixels : 0;
-            run.firstPixel += run.pixels;
-        }
-        return uint64_t{0};
+    const auto locate = [&](const Run<T>& run, int group, double value) {
+        int place = 0;
+        if (job.results.locations.data != nullptr && run.pixels > 0)
+            run.visitGroup(job, group,
+                           [&](const auto& strand) { place = strand.find(static_cast<Compared<T>>(value)); });
+        return run.firstPixel + place / (channels / job.groups);
     };
     for (int group = 0; group < job.groups; ++group) {
         const auto& [found, low, high] = all.groups[group];

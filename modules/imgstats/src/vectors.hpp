@@ -6,7 +6,10 @@
 #include <cstdint>
 #include <cstring>
 
+#include <opencv2/core/hal/hal.hpp>
 #include <opencv2/core/utility.hpp>
+
+#include "opencv2/imgstats/detail/sample.hpp"
 
 //! Promises that the turns of the next loop do not depend on one another.
 #define IMGSTATS_EACH_LANE _Pragma("omp simd")
@@ -35,12 +38,17 @@ IMGSTATS_DEFINE_TARGET(withAvx2, target("avx2,fma,f16c"))
 IMGSTATS_DEFINE_TARGET(withAvx512, target("avx512f,avx512vl,avx512bw,avx512dq,fma,f16c"))
 #endif
 
+inline bool hasAvx512()
+{
+    return checkHardwareSupport(CV_CPU_AVX512_SKX);
+}
+
 //! Runs `loops()`, with all that it calls inlined, on the widest vectors that OpenCV has found and left enabled.
 template <class Loops>
 void vectorised(const Loops& loops)
 {
 #if defined(__GNUC__) && defined(__x86_64__)
-    if (checkHardwareSupport(CV_CPU_AVX512_SKX))
+    if (hasAvx512())
         return withAvx512(loops);
     if (checkHardwareSupport(CV_CPU_AVX2) && checkHardwareSupport(CV_CPU_FMA3))
         return withAvx2(loops);
@@ -52,6 +60,18 @@ void vectorised(const Loops& loops)
 #else
     loops();
 #endif
+}
+
+//! Other depths stay where they are. OpenCV uses the processor's own conversion, which a plain loop does not get.
+template <class T>
+auto widenHalves(const T* samples, [[maybe_unused]] int count, [[maybe_unused]] float* room)
+{
+    if constexpr (std::is_same_v<T, Half>) {
+        hal::cvt16f32f(reinterpret_cast<const HostHalf*>(samples), room, count);
+        return static_cast<const float*>(room);
+    } else {
+        return samples;
+    }
 }
 
 //! For loops that read more arrays at once than the processor follows by itself. The bytes need not exist.
