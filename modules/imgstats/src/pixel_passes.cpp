@@ -3,13 +3,27 @@
 namespace cv::imgstats::detail {
 namespace {
 
-template <class T, int kChannels>
+template <int kChannels, class T>
 void separate(const T* samples, int length, PixelRun& run)
 {
-    IMGSTATS_EACH_LANE
-    for (int i = 0; i < length; ++i)
+    const auto take = [samples, &run](int i) {
         for (int c = 0; c < kChannels; ++c)
             run.planes[c][i] = toRadiance(samples[i * kChannels + c]);
+    };
+    if constexpr (std::is_same_v<T, float> && kChannels > 1) {
+        // AVX2 shuffles across the halves of a vector so slowly that half a vector at a time is faster.
+        if (!hasAvx512())
+            return vectorised([take, length] {
+#pragma omp simd simdlen(4)
+                for (int i = 0; i < length; ++i)
+                    take(i);
+            });
+    }
+    vectorised([take, length] {
+        IMGSTATS_EACH_LANE
+        for (int i = 0; i < length; ++i)
+            take(i);
+    });
 }
 
 template <class T, int kChannels>
@@ -38,8 +52,9 @@ void PixelRun::load(const MaskedPlane& src)
 {
     RadianceDepths::dispatch(src.image.depth(), [&]<class T>(Tag<T>) {
         RadianceChannels::dispatch(src.image.channels(), [&](auto channels) {
-            const T* samples = src.image.view<const T>().row(y) + int64_t{x} * channels;
-            vectorised([&] { separate<T, channels>(samples, length, *this); });
+            const T* pixels = src.image.view<const T>().row(y) + int64_t{x} * channels;
+            float widened[kLongest * channels];
+            separate<channels>(widenHalves(pixels, length * channels, widened), length, *this);
         });
     });
     for (int c = 0; c < src.image.channels(); ++c)

@@ -21,6 +21,11 @@ struct Transfer {
 
     IMGSTATS_HOST_DEVICE float operator()(float unit) const
     {
+#ifndef __CUDA_ARCH__
+        // Vectors work out both sides of the next choice. This one is made outside their loop.
+        if (knee == 1)
+            return unit;
+#endif
         return unit <= knee ? slope * unit : multiplyAdd(scale, quickPowerOfFraction(unit, exponent), 1 - scale);
     }
 };
