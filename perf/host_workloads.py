@@ -72,9 +72,11 @@ def min_max(dtype: Any, size: Size) -> Workload:
     return Workload(call("nanMinMax", src), {"cv::minMaxLoc": lambda: cv2.minMaxLoc(src)[:2]})
 
 
-def min_max_loc(size: Size) -> Workload:
-    src = uniform(size)
-    return Workload(lambda module: module.nanMinMaxLoc(src)[:2], {"cv::minMaxLoc": lambda: cv2.minMaxLoc(src)[:2]})
+def min_max_loc(dtype: Any, is_masked: bool, size: Size) -> Workload:
+    src, mask = uniform(size, dtype), (uniform(size) < 0.9).view(np.uint8) if is_masked else None
+    return Workload(
+        lambda module: module.nanMinMaxLoc(src, mask=mask)[:2], {"cv::minMaxLoc": lambda: cv2.minMaxLoc(src, mask)[:2]}
+    )
 
 
 def drop_in(name: str, size: Size) -> Workload:
@@ -173,7 +175,9 @@ def top(size: Size) -> Workload:
 CONTESTS: dict[str, Callable[[Size], Workload]] = {
     "min and max, 32F": partial(min_max, np.float32),
     "min and max, 8U": partial(min_max, np.uint8),
-    "min and max with places, 32F": min_max_loc,
+    "min and max with places, 32F": partial(min_max_loc, np.float32, False),
+    "min and max with places, masked, 32F": partial(min_max_loc, np.float32, True),
+    "min and max with places, masked, 8U": partial(min_max_loc, np.uint8, True),
     **{f"drop-in {name or 'linear'}": partial(drop_in, name) for name in ("", "Drago", "Reinhard", "Mantiuk")},
     "merge of 3 exposures": merge,
     **{f"median of {count} frames, 32F": partial(stack_median, count, (), np.float32) for count in (5, 25, 64)},

@@ -26,12 +26,17 @@ void range(Draw<B>& draw)
     auto& ends = draw.output({2, expected.rows}, CV_64F);
     auto& count = draw.output({1, expected.rows}, CV_64F);
     auto& places = draw.output({2, expected.rows}, CV_32SC2);
-    const bool isDetailed = draw.oneIn(2);
+    const bool counts = draw.oneIn(2);
+    const bool locates = draw.oneIn(2);
     const auto image = draw.input(src);
-    B::findNanMinMax(image, ends, params, draw.input(mask), isDetailed ? RangeOutputs{places, count} : RangeOutputs());
+    B::findNanMinMax(image, ends, params, draw.input(mask),
+                     RangeOutputs{locates ? cv::_OutputArray(places) : cv::_OutputArray(),
+                                  counts ? cv::_OutputArray(count) : cv::_OutputArray()});
     EXPECT_TRUE(sameValues(draw.result(ends), expected.colRange(0, 2)));
-    if (isDetailed) {
+    if (counts) {
         EXPECT_TRUE(sameValues(draw.result(count), expected.col(2)));
+    }
+    if (locates) {
         EXPECT_TRUE(sameValues(draw.result(places).reshape(1), converted(expected.colRange(3, 7), CV_32S)));
     }
     cv::Mat_<double> numbers(1, 2);

@@ -17,7 +17,7 @@ using Compared = std::conditional_t<std::is_same_v<T, Half>, float, T>;
 
 struct Found {
     Interval<double> range;
-    uint64_t count = 0;
+    uint64_t count = 0; //!< Missing samples are taken off only if it is wanted.
 };
 
 //! Consecutive samples of one group of channels. NaN is missing, and so may be a mark of 0, or `noData`.
@@ -44,12 +44,12 @@ struct Strand {
             if (count >= kFewestForLanes)
                 return measureInLanes<kCounts>();
         Interval<S> range;
-        uint32_t valid = 0;
+        uint32_t holes = 0;
         for (int i = 0; i < count; ++i) {
             include(i, range.lo, range.hi);
-            valid += kCounts && isValid(i) ? 1 : 0;
+            holes += kCounts && !isValid(i) ? 1 : 0;
         }
-        return {range.inDoubles(), valid};
+        return {range.inDoubles(), count - holes};
     }
 
     //! The compiler may not reorder a floating-point minimum by itself.
@@ -59,7 +59,7 @@ struct Strand {
         constexpr int kLanes = 2 * kWidestVectorBytes / (kHasMarks ? sizeof(float) : sizeof(S));
         S lo[kLanes];
         S hi[kLanes];
-        uint32_t valid[kLanes] = {};
+        uint32_t holes[kLanes] = {};
         std::fill_n(lo, kLanes, kHighest<S>);
         std::fill_n(hi, kLanes, kLowest<S>);
         const auto take = [&](int first, int lanes) {
@@ -67,7 +67,7 @@ struct Strand {
             for (int lane = 0; lane < lanes; ++lane) {
                 include(first + lane, lo[lane], hi[lane]);
                 if constexpr (kCounts)
-                    valid[lane] += isValid(first + lane) ? 1 : 0;
+                    holes[lane] += isValid(first + lane) ? 0 : 1;
             }
         };
         for (int first = 0; first + kLanes <= count; first += kLanes)
@@ -79,10 +79,10 @@ struct Strand {
             for (int lane = 0; lane < half; ++lane) {
                 lo[lane] = lesser(lo[lane], lo[half + lane]);
                 hi[lane] = greater(hi[lane], hi[half + lane]);
-                valid[lane] += valid[half + lane];
+                holes[lane] += holes[half + lane];
             }
         }
-        return {Interval<S>{lo[0], hi[0]}.inDoubles(), valid[0]};
+        return {Interval<S>{lo[0], hi[0]}.inDoubles(), count - holes[0]};
     }
 
     //! The place of the first sample with that value, which one of them has.
