@@ -226,7 +226,7 @@ Call cubSortAndGather(const GpuMat& keys, const std::vector<GpuMat>& values, Gpu
     const int count = keys.cols;
     std::vector<int> positions(count);
     std::iota(positions.begin(), positions.end(), 0);
-    const GpuMat indices(positions);
+    const GpuMat indices(cv::Mat(1, count, CV_32S, positions.data()));
     GpuMat order(1, count, CV_32S);
     const Call sortPairs = cubSortPairs(keys, indices, sortedKeys, order);
     return [=] {

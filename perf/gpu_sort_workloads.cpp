@@ -164,7 +164,7 @@ void addSortSweeps()
 {
     for (const int depth : {CV_32F, CV_64F, CV_32S, CV_8U, CV_16U})
         for (const int count :
-             {10, 1000, 4096, 6144, 100'000, 1 << 18, 1 << 20, 3 << 20, 1 << 23, 32'000'000, 60'000'000})
+             {10, 1000, 4096, 6144, 100'000, 1 << 18, 1 << 20, 1 << 22, 1 << 23, 32'000'000, 60'000'000})
             add(cv::format("Sweep/sort %s, %d pairs", cv::depthToString(depth), count), sweepPairs, count, depth);
     add("Sweep/sort a billion pairs, CV_32F", sweepPairs, 1'000'000'000, CV_32F);
     for (const int length : {2, 8, 31, 63, 127, 255, 1023, 2047, 4000, 8000, 16384, 25200, 49152, 100'000, 1'000'000})

@@ -47,8 +47,8 @@ TEST_F(GpuSort, HugeAndSmallArraysAreStableOnBothSidesOfTheRadixSort)
                                                     {CV_16U, 1 << 18, false},
                                                     {CV_16F, 1 << 18, false},
                                                     {CV_32S, 1 << 21, false},
-                                                    {CV_32F, 3 << 20, false},
-                                                    {CV_32F, 3 << 20, true}})
+                                                    {CV_32F, 1 << 22, false},
+                                                    {CV_32F, 1 << 22, true}})
         for (const int extra : {0, 1})
             EXPECT_TRUE(sortsStably(randomMat({length + extra, 1}, depth, Fill::kAwkward, random), descending))
                 << depth << " " << extra;

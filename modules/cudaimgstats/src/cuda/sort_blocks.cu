@@ -280,7 +280,7 @@ bool suitsBlocks(const Device& device, const Sorting& sorting)
     // behind where keys must be rewritten for it, and further where it must take rows one by one or fetch cargo
     // afterwards.
     constexpr int64_t kLongest[3][4] = {{1 << 8, 1 << 18, 1 << 21, INT_MAX},
-                                        {1 << 12, 1 << 18, 3 << 20, INT_MAX},
+                                        {1 << 12, 1 << 18, 1 << 22, INT_MAX},
                                         {1 << 20, 1 << 21, INT_MAX, INT_MAX}};
     const SortJob& job = sorting;
     const int handicap = job.rows > 1 || sorting.words > 1 ? 2 : (radixTakesAsIs(job.order) ? 0 : 1);
