@@ -16,7 +16,9 @@ void withStorage(Workspace& workspace, const Algorithm& algorithm)
     cudaGetLastError();
     size_t bytes = 0;
     CV_CUDEV_SAFE_CALL(algorithm(nullptr, bytes));
-    CV_CUDEV_SAFE_CALL(algorithm(workspace.allocate<uint8_t>(bytes), bytes));
+    // CUB asks for one byte where it needs none, since a null pointer would repeat the question.
+    uint8_t unused = 0;
+    CV_CUDEV_SAFE_CALL(algorithm(bytes > 1 ? workspace.allocate<uint8_t>(bytes) : &unused, bytes));
 }
 
 // One block sums up to this many numbers sooner than CUB's two launches do.
